@@ -1,0 +1,1 @@
+//! Approximate methods, each behind the policy interface.

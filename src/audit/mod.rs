@@ -1,0 +1,1 @@
+//! Measures how wrong an approximate solver is.

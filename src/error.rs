@@ -1,0 +1,94 @@
+//! The one error type: what is wrong, where, and the likely repair.
+
+use std::fmt;
+
+/// A result whose failure is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input, or a file that could not be read or written. Reaching a limit is a result, not an error.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Details {
+    message: String,
+    file: Option<String>,
+    line: Option<usize>,
+    help: Option<String>,
+}
+
+impl Error {
+    /// An error that says `message`.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), file: None, line: None, help: None }))
+    }
+
+    /// An error for a mistyped `kind` of name (such as "action"), which suggests the nearest known one.
+    pub fn unknown_name<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const LISTED: usize = 12;
+        const COMPARED: usize = 64;
+        let fold = |name: &str| name.chars().take(COMPARED).collect::<String>().to_lowercase();
+        let known: Vec<&str> = known.into_iter().collect();
+        let folded = fold(typed);
+        let nearest = known
+            .iter()
+            .map(|name| (strsim::osa_distance(&folded, &fold(name)), name))
+            .min_by_key(|(distance, _)| *distance)
+            .filter(|(distance, _)| *distance <= folded.chars().count().div_ceil(2));
+        let help = match nearest {
+            Some((_, name)) => format!("did you mean `{name}`?"),
+            None if known.is_empty() => "there are none to choose from".to_owned(),
+            None if known.len() > LISTED => format!("the choices are {}, …", known[..LISTED].join(", ")),
+            None => format!("the choices are {}", known.join(", ")),
+        };
+        Self::new(format!("unknown {kind} `{}`", excerpt(typed))).with_help(help)
+    }
+
+    /// Adds the likely repair.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Names the file, unless one is already named.
+    #[must_use]
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    /// Names the line, counted from 1, unless one is already named.
+    #[must_use]
+    pub fn at_line(mut self, line: usize) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl fmt::Display for Details {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+    }
+}
+
+/// The start of a user's text, short enough to quote in a message and free of control characters.
+pub(crate) fn excerpt(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let shown = text.chars().take(SHOWN).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+    shown.chain(text.chars().nth(SHOWN).map(|_| '…')).collect()
+}

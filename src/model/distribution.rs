@@ -1,0 +1,102 @@
+//! Probability distributions as coprime integer weights.
+
+use dashu_base::Gcd;
+use dashu_int::UBig;
+
+use super::{Index, State};
+use crate::number::{Exact, Rational, to_rational};
+
+/// What the agent believes: a distribution over states.
+pub type Belief = Distribution<State>;
+
+/// A sparse probability distribution.
+///
+/// Invariant: the weights are positive, coprime and sorted by item, so equal distributions are equal as data.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Distribution<I> {
+    weights: Vec<(I, UBig)>,
+    total: UBig,
+}
+
+impl<I: Index> Distribution<I> {
+    /// All the mass on `item`.
+    pub fn certain(item: I) -> Self {
+        Self { weights: vec![(item, UBig::ONE)], total: UBig::ONE }
+    }
+
+    /// In proportion to `weights`, where those of one item add up. `None` when there is no mass.
+    pub(crate) fn from_weights(mut weights: Vec<(I, UBig)>) -> Option<Self> {
+        weights.retain(|(_, weight)| !weight.is_zero());
+        weights.sort_by_key(|(item, _)| *item);
+        weights.dedup_by(|later, kept| {
+            let repeated = later.0 == kept.0;
+            if repeated {
+                kept.1 += &later.1;
+            }
+            repeated
+        });
+        let mut divisor = weights.first()?.1.clone();
+        for (_, weight) in &weights[1..] {
+            if divisor.is_one() {
+                break;
+            }
+            divisor = (&divisor).gcd(weight);
+        }
+        if !divisor.is_one() {
+            weights.iter_mut().for_each(|(_, weight)| *weight /= &divisor);
+        }
+        let total = weights.iter().map(|(_, weight)| weight).sum();
+        Some(Self { weights, total })
+    }
+
+    /// In proportion to `masses`, none of which is negative. `None` when there is no mass.
+    pub(crate) fn from_masses(masses: Vec<(I, Exact)>) -> Option<Self> {
+        let common = common_denominator(masses.iter().map(|(_, mass)| mass.denominator()));
+        let scale = |mass: Exact| {
+            let (numerator, denominator) = mass.into_parts();
+            numerator.into_parts().1 * (&common / denominator)
+        };
+        Self::from_weights(masses.into_iter().map(|(item, mass)| (item, scale(mass))).collect())
+    }
+
+    pub(crate) fn weights(&self) -> &[(I, UBig)] {
+        &self.weights
+    }
+
+    pub(crate) fn total(&self) -> &UBig {
+        &self.total
+    }
+
+    /// The items with positive probability, and that probability, in order.
+    pub(crate) fn masses(&self) -> impl ExactSizeIterator<Item = (I, Exact)> {
+        self.weights.iter().map(|(item, weight)| (*item, Exact::from_parts(weight.clone().into(), self.total.clone())))
+    }
+
+    pub(crate) fn mass(&self, item: I) -> Exact {
+        let found = self.weights.binary_search_by_key(&item, |(item, _)| *item);
+        found.map_or(Exact::ZERO, |at| Exact::from_parts(self.weights[at].1.clone().into(), self.total.clone()))
+    }
+
+    /// The mean of `value` over the items.
+    pub(crate) fn expectation<'a>(&self, value: impl Fn(I) -> &'a Exact) -> Exact {
+        let sum = self.weights.iter().fold(Exact::ZERO, |sum, (item, weight)| sum + value(*item) * weight);
+        sum / &self.total
+    }
+
+    /// The items with positive probability, and that probability, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (I, Rational)> {
+        self.masses().map(|(item, mass)| (item, to_rational(&mass)))
+    }
+
+    /// The probability of `item`.
+    pub fn probability(&self, item: I) -> Rational {
+        to_rational(&self.mass(item))
+    }
+}
+
+/// The least common multiple of positive `denominators`.
+pub(crate) fn common_denominator<'a>(denominators: impl IntoIterator<Item = &'a UBig>) -> UBig {
+    denominators.into_iter().fold(UBig::ONE, |common, denominator| {
+        if (&common % denominator).is_zero() { common } else { &common / (&common).gcd(denominator) * denominator }
+    })
+}

@@ -1,0 +1,36 @@
+//! Exact numbers.
+//!
+//! Users see [`Rational`]. Inside, the crate computes with [`Exact`], which keeps small numbers off the heap, reduces
+//! long ones far faster, and compares without recursing.
+
+mod parse;
+mod value;
+
+use dashu_int::{IBig, Sign, UBig};
+use num_bigint::{BigInt, BigUint};
+
+pub use parse::*;
+pub use value::Value;
+
+/// An exact fraction, as users give and receive it.
+pub type Rational = num_rational::BigRational;
+
+/// An exact fraction, as the crate computes with it.
+pub(crate) type Exact = dashu_ratio::RBig;
+
+pub(crate) fn to_rational(exact: &Exact) -> Rational {
+    let convert = |magnitude: &UBig| BigInt::from(BigUint::from_bytes_le(&magnitude.to_le_bytes()));
+    let (sign, magnitude) = exact.numerator().clone().into_parts();
+    let numerator = if sign == Sign::Negative { -convert(&magnitude) } else { convert(&magnitude) };
+    Rational::new_raw(numerator, convert(exact.denominator()))
+}
+
+pub(crate) fn to_exact(rational: &Rational) -> Exact {
+    let convert = |integer: &BigInt| IBig::from_le_bytes(&integer.to_signed_bytes_le());
+    Exact::from_parts_signed(convert(rational.numer()), convert(rational.denom()))
+}
+
+/// The nearest float.
+pub(crate) fn to_float(exact: &Exact) -> f64 {
+    exact.to_f64().value()
+}

@@ -1,0 +1,1 @@
+//! Reads a number as the fraction that it spells.

@@ -1,0 +1,106 @@
+//! A result that is either exact or a true enclosure.
+
+use std::fmt;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Exact, Rational, to_exact, to_float, to_rational};
+
+/// A number known exactly, or known to lie between two exact bounds because a limit stopped the work.
+///
+/// It displays as `5/2` or `[2, 3]`, and serialises as `"5/2"` or `{"lower": "2", "upper": "3"}`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Value {
+    pub(crate) lower: Exact,
+    pub(crate) upper: Exact,
+}
+
+impl Value {
+    pub(crate) fn point(exact: Exact) -> Self {
+        Self { lower: exact.clone(), upper: exact }
+    }
+
+    pub(crate) fn between(lower: Exact, upper: Exact) -> Self {
+        assert!(lower <= upper, "the bounds of an enclosure crossed");
+        Self { lower, upper }
+    }
+
+    /// Whether the number is known exactly.
+    pub fn is_exact(&self) -> bool {
+        self.lower == self.upper
+    }
+
+    /// The number, if it is known exactly.
+    pub fn exact(&self) -> Option<Rational> {
+        self.is_exact().then(|| self.lower())
+    }
+
+    /// A bound that the number is never below.
+    pub fn lower(&self) -> Rational {
+        to_rational(&self.lower)
+    }
+
+    /// A bound that the number is never above.
+    pub fn upper(&self) -> Rational {
+        to_rational(&self.upper)
+    }
+
+    /// Whether `number` lies within the bounds, ends included.
+    pub fn contains(&self, number: &Rational) -> bool {
+        (&self.lower..=&self.upper).contains(&&to_exact(number))
+    }
+
+    /// The floats nearest to the two bounds, for plotting. They are not themselves bounds.
+    pub fn approximate(&self) -> (f64, f64) {
+        (to_float(&self.lower), to_float(&self.upper))
+    }
+
+    pub(crate) fn negated(&self) -> Self {
+        Self { lower: -&self.upper, upper: -&self.lower }
+    }
+
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        if self.is_exact() && other.is_exact() {
+            return Self::point(&self.lower + &other.lower);
+        }
+        Self { lower: &self.lower + &other.lower, upper: &self.upper + &other.upper }
+    }
+
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
+    /// The product with a `weight` that is not negative.
+    pub(crate) fn weighted(&self, weight: &Exact) -> Self {
+        Self::between(&self.lower * weight, &self.upper * weight)
+    }
+
+    /// Encloses the greater of two numbers.
+    pub(crate) fn greater(&self, other: &Self) -> Self {
+        Self { lower: (&self.lower).max(&other.lower).clone(), upper: (&self.upper).max(&other.upper).clone() }
+    }
+}
+
+impl From<&Rational> for Value {
+    fn from(number: &Rational) -> Self {
+        Self::point(to_exact(number))
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_exact() { write!(f, "{}", self.lower) } else { write!(f, "[{}, {}]", self.lower, self.upper) }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.is_exact() {
+            return serializer.collect_str(&self.lower);
+        }
+        let mut bounds = serializer.serialize_map(Some(2))?;
+        bounds.serialize_entry("lower", &self.lower.to_string())?;
+        bounds.serialize_entry("upper", &self.upper.to_string())?;
+        bounds.end()
+    }
+}

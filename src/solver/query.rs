@@ -1,0 +1,65 @@
+//! The questions that the solver answers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Stop;
+use crate::error::{Error, Result, excerpt};
+use crate::number::Value;
+
+/// The longest horizon that the solver takes.
+pub const MAX_HORIZON: usize = 100_000;
+
+/// How many observations the agent misses: the k of Q^k.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Blind {
+    /// The next k observations are lost.
+    Steps(usize),
+    /// Every observation is lost.
+    Forever,
+}
+
+impl Blind {
+    /// No observation is lost: plain Q.
+    pub const NEVER: Self = Self::Steps(0);
+}
+
+impl fmt::Display for Blind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Steps(steps) => write!(f, "{steps}"),
+            Self::Forever => f.write_str("inf"),
+        }
+    }
+}
+
+impl FromStr for Blind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "inf" | "infinity" | "∞" => Ok(Self::Forever),
+            steps => steps.parse().map(Self::Steps).map_err(|_| {
+                Error::new(format!("`{}` is not a number of blind steps", excerpt(text)))
+                    .with_help("give a whole number, or `inf`")
+            }),
+        }
+    }
+}
+
+/// The solver's answer at one belief.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ActionValues {
+    /// Q^k in the model's own sense, indexed `[k, in the order asked][action]`.
+    pub q: Vec<Vec<Value>>,
+    /// The limit that was reached, exactly when some value is an enclosure.
+    pub stop: Option<Stop>,
+}
+
+pub(crate) fn check_horizon(horizon: usize) -> Result<()> {
+    if (1..=MAX_HORIZON).contains(&horizon) {
+        return Ok(());
+    }
+    Err(Error::new(format!("the horizon {horizon} is out of range"))
+        .with_help(format!("a horizon counts rewards, from 1 to {MAX_HORIZON}")))
+}
