@@ -1,0 +1,9 @@
+//! Every integration test, in one binary so that it links once.
+
+mod audit;
+mod certificates;
+mod commands;
+mod corpus;
+mod formats;
+mod report;
+mod support;
