@@ -1,1 +1,5 @@
 //! Reads and writes model files.
+
+mod load;
+
+pub use load::{LoadOptions, load};

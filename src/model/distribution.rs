@@ -24,6 +24,11 @@ impl<I: Index> Distribution<I> {
         Self { weights: vec![(item, UBig::ONE)], total: UBig::ONE }
     }
 
+    /// The same mass on each of `items`, which are distinct. `None` when there are none.
+    pub(crate) fn uniform(items: impl Iterator<Item = I>) -> Option<Self> {
+        Self::from_weights(items.map(|item| (item, UBig::ONE)).collect())
+    }
+
     /// In proportion to `weights`, where those of one item add up. `None` when there is no mass.
     pub(crate) fn from_weights(mut weights: Vec<(I, UBig)>) -> Option<Self> {
         weights.retain(|(_, weight)| !weight.is_zero());

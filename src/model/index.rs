@@ -1,10 +1,13 @@
 //! States, actions and observations: their index types and their names.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 
-use hashbrown::HashMap;
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use unicode_normalization::UnicodeNormalization;
 
+use super::limits;
 use crate::error::{Error, Result, excerpt};
 
 /// A position in one of a model's three lists.
@@ -32,6 +35,12 @@ macro_rules! index_type {
                 self.0 as usize
             }
         }
+
+        impl Key<$name> for $name {
+            fn resolve(&self, names: &Names<Self>) -> Result<Self> {
+                self.position().resolve(names)
+            }
+        }
     };
 }
 
@@ -39,26 +48,89 @@ index_type!(State, "state");
 index_type!(Action, "action");
 index_type!(Observation, "observation");
 
+/// A way to refer to a state, an action or an observation: its name, its position from 0, or the item itself.
+pub trait Key<I> {
+    /// The item among `names` that this refers to.
+    fn resolve(&self, names: &Names<I>) -> Result<I>;
+}
+
+impl<I: Index> Key<I> for usize {
+    fn resolve(&self, names: &Names<I>) -> Result<I> {
+        if *self < names.count() {
+            return Ok(I::new(*self));
+        }
+        Err(Error::new(format!("there is no {} {self}", I::KIND)).with_help(format!(
+            "{}s are numbered from 0 to {}",
+            I::KIND,
+            names.count() - 1
+        )))
+    }
+}
+
+impl<I: Index> Key<I> for str {
+    fn resolve(&self, names: &Names<I>) -> Result<I> {
+        names.find(self)
+    }
+}
+
+impl<I: Index> Key<I> for String {
+    fn resolve(&self, names: &Names<I>) -> Result<I> {
+        names.find(self)
+    }
+}
+
+impl<I, K: Key<I> + ?Sized> Key<I> for &K {
+    fn resolve(&self, names: &Names<I>) -> Result<I> {
+        (**self).resolve(names)
+    }
+}
+
 /// The distinct names of a model's states, actions or observations, in the model's order. Never empty.
-#[derive(Debug, Clone, PartialEq, Eq)]
+///
+/// Names are kept in Unicode's composed form, so an accent is the same however it was typed.
+#[derive(Debug, Clone)]
 pub struct Names<I> {
     names: Vec<String>,
-    positions: HashMap<String, usize>,
+    positions: HashTable<u32>,
+    hasher: DefaultHashBuilder,
     kind: PhantomData<I>,
 }
 
+impl<I> PartialEq for Names<I> {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names
+    }
+}
+
+impl<I> Eq for Names<I> {}
+
 impl<I: Index> Names<I> {
-    pub(crate) fn new(names: Vec<String>) -> Result<Self> {
-        if names.is_empty() {
-            return Err(Error::new(format!("a model needs at least one {}", I::KIND)));
-        }
-        let mut positions = HashMap::with_capacity(names.len());
-        for (position, name) in names.iter().enumerate() {
-            if positions.insert(name.clone(), position).is_some() {
-                return Err(Error::new(format!("two {}s are named `{}`", I::KIND, excerpt(name))));
+    pub(crate) fn new(mut names: Vec<String>) -> Result<Self> {
+        limits::check_count(I::KIND, names.len())?;
+        for name in &mut names {
+            limits::check_name(I::KIND, name)?;
+            if !name.is_ascii() {
+                *name = name.nfc().collect();
             }
         }
-        Ok(Self { names, positions, kind: PhantomData })
+        let hasher = DefaultHashBuilder::default();
+        let mut positions = HashTable::with_capacity(names.len());
+        for (position, name) in (0..).zip(&names) {
+            let known = |at: &u32| names[*at as usize].as_str();
+            match positions.entry(hasher.hash_one(name), |at| known(at) == name, |at| hasher.hash_one(known(at))) {
+                Entry::Vacant(free) => free.insert(position),
+                Entry::Occupied(_) => {
+                    return Err(Error::new(format!("two {}s are named `{}`", I::KIND, excerpt(name))));
+                }
+            };
+        }
+        Ok(Self { names, positions, hasher, kind: PhantomData })
+    }
+
+    /// The names `0`, `1`, … of items that have no other.
+    pub(crate) fn numbered(count: usize) -> Result<Self> {
+        limits::check_count(I::KIND, count)?;
+        Self::new((0..count).map(|position| position.to_string()).collect())
     }
 
     /// How many there are.
@@ -83,7 +155,19 @@ impl<I: Index> Names<I> {
 
     /// The item with this name or, failing that, this position counted from 0.
     pub fn find(&self, name: &str) -> Result<I> {
-        let position = self.positions.get(name).copied().or_else(|| name.parse().ok().filter(|&p| p < self.count()));
-        position.map(I::new).ok_or_else(|| Error::unknown_name(I::KIND, name, self.names()))
+        match (self.named(name), name.parse::<usize>()) {
+            (Some(item), _) => Ok(item),
+            (None, Ok(position)) => position.resolve(self),
+            (None, Err(_)) => Err(Error::unknown_name(I::KIND, name, self.names())),
+        }
+    }
+
+    /// The item with this name.
+    pub(crate) fn named(&self, name: &str) -> Option<I> {
+        let lookup = |name: &str| {
+            let found = self.positions.find(self.hasher.hash_one(name), |at| self.names[*at as usize] == name);
+            found.map(|at| I::new(*at as usize))
+        };
+        lookup(name).or_else(|| if name.is_ascii() { None } else { lookup(&name.nfc().collect::<String>()) })
     }
 }

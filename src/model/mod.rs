@@ -1,14 +1,37 @@
 //! The model: immutable, sparse and valid by construction.
 
+mod belief;
+mod builder;
 mod distribution;
+mod grid;
+mod hash;
+mod history;
 mod index;
+pub(crate) mod limits;
+mod rounding;
+mod table;
 mod update;
+mod visible;
 
+use std::sync::{Arc, OnceLock};
+
+pub use builder::ModelBuilder;
+pub(crate) use builder::row_subject;
 pub(crate) use distribution::common_denominator;
 pub use distribution::{Belief, Distribution};
-pub use index::{Action, Index, Names, Observation, State};
+pub(crate) use grid::{Cell, Grid};
+pub use history::History;
+pub use index::{Action, Index, Key, Names, Observation, State};
+pub use rounding::Repairs;
+pub(crate) use rounding::{Row, RowRule};
+pub(crate) use table::{Table, Tables};
+pub use visible::StartCase;
 
-use crate::number::{Exact, Rational, to_rational};
+use crate::error::{Error, Result, excerpt};
+use crate::number::{Exact, Number, Rational, spell, to_rational};
+
+/// The note on a model whose file gives no discount.
+const NO_DISCOUNT: &str = "The file gives no discount, so it is 1.";
 
 /// Whether a model's numbers are to be maximised or minimised.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,54 +42,169 @@ pub enum Sense {
     Cost,
 }
 
-/// A finite POMDP with rational entries.
-#[derive(Debug, Clone)]
-pub struct Model {
-    states: Names<State>,
-    actions: Names<Action>,
-    observations: Names<Observation>,
-    /// Indexed `[action × states + state]`, as are `emissions` (by the state reached) and `gains`.
-    transitions: Vec<Distribution<State>>,
-    emissions: Vec<Distribution<Observation>>,
-    /// Rewards, or negated costs, so that everything downstream maximises.
-    gains: Vec<Exact>,
-    /// Indexed `[vector][state]`, and negated for costs too. Empty when V_0 = 0.
-    terminal_gains: Vec<Vec<Exact>>,
-    discount: Exact,
-    sense: Sense,
-    start: Belief,
+impl Sense {
+    /// Turns a number in this sense into one to maximise, or back.
+    pub(crate) fn gain(self, number: Exact) -> Exact {
+        if self == Self::Cost { -number } else { number }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Cost { "cost" } else { "reward" }
+    }
 }
 
+/// A finite POMDP with rational entries. Make one with [`load`](crate::load) or a [`ModelBuilder`].
+///
+/// Clones share their tables. Two models are equal when they have the same [`hash`](Self::hash).
+#[derive(Debug, Clone)]
+pub struct Model {
+    tables: Arc<Tables>,
+    /// Indexed `[vector][state]`, and negated for costs. Empty when V_0 = 0.
+    terminal_gains: Vec<Vec<Exact>>,
+    discount: Exact,
+    pub(crate) origin: Origin,
+    hash: OnceLock<String>,
+}
+
+/// Where a model came from. None of this affects a value.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Origin {
+    pub name: String,
+    pub parameters: Vec<(String, String)>,
+    pub notes: Vec<String>,
+    pub repairs: Repairs,
+    pub default_horizon: Option<usize>,
+    pub grid: Option<Arc<Grid>>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash() == other.hash()
+    }
+}
+
+impl Eq for Model {}
+
 impl Model {
+    /// An undiscounted model without terminal values.
+    pub(crate) fn new(tables: Tables, repairs: Repairs) -> Self {
+        Self {
+            tables: Arc::new(tables),
+            terminal_gains: Vec::new(),
+            discount: Exact::ONE,
+            origin: Origin { name: "model".to_owned(), repairs, ..Origin::default() },
+            hash: OnceLock::new(),
+        }
+    }
+
+    /// The same model with another discount, in [0, 1].
+    pub fn with_discount(mut self, discount: impl Number) -> Result<Self> {
+        let discount = discount.literal()?.exact();
+        if discount < Exact::ZERO || discount > Exact::ONE {
+            return Err(Error::new(format!("the discount {} is not between 0 and 1", excerpt(&spell(&discount)))));
+        }
+        self.origin.notes.retain(|note| note != NO_DISCOUNT);
+        Ok(Self { discount, hash: OnceLock::new(), ..self })
+    }
+
+    /// Takes a file's discount, or notes that it has none.
+    pub(crate) fn with_stated_discount(mut self, discount: Option<impl Number>) -> Result<Self> {
+        if let Some(discount) = discount {
+            return self.with_discount(discount);
+        }
+        self.origin.notes.push(NO_DISCOUNT.to_owned());
+        Ok(self)
+    }
+
+    /// The same model where V_0 is the best of `vectors`, indexed `[vector][state]`: the least, for a cost model.
+    pub fn with_terminal_values<V>(self, vectors: impl IntoIterator<Item = V>) -> Result<Self>
+    where
+        V: IntoIterator<Item: Number>,
+    {
+        let (states, sense) = (self.states().count(), self.sense());
+        let convert = |vector: V| {
+            let gains = vector.into_iter().map(|value| Ok(sense.gain(value.literal()?.exact())));
+            let gains = gains.collect::<Result<Vec<_>>>()?;
+            if gains.len() == states {
+                return Ok(gains);
+            }
+            Err(Error::new(format!("a terminal vector has {} values, but there are {states} states", gains.len())))
+        };
+        let terminal_gains = vectors.into_iter().map(convert).collect::<Result<_>>()?;
+        Ok(Self { terminal_gains, hash: OnceLock::new(), ..self })
+    }
+
+    /// The same model under another name.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.origin.name = name.into();
+        self
+    }
+
+    /// The built-in's name, or the file's name without its folder.
+    pub fn name(&self) -> &str {
+        &self.origin.name
+    }
+
+    /// The parameters of a built-in model that were set, as (name, value).
+    pub fn parameters(&self) -> &[(String, String)] {
+        &self.origin.parameters
+    }
+
+    /// Sentences that belong beside every result, such as that the model is a quantisation.
+    pub fn notes(&self) -> &[String] {
+        &self.origin.notes
+    }
+
+    /// The rounded rows that were repaired.
+    pub fn repairs(&self) -> &Repairs {
+        &self.origin.repairs
+    }
+
+    /// The horizon to use when none is given. Only built-in models have one.
+    pub fn default_horizon(&self) -> Option<usize> {
+        self.origin.default_horizon
+    }
+
+    /// The terminal vectors in the model's own sense, indexed `[vector][state]`. Empty when V_0 = 0.
+    pub fn terminal_values(&self) -> Vec<Vec<Rational>> {
+        let value = |gain: &Exact| to_rational(&self.sense().gain(gain.clone()));
+        self.terminal_gains.iter().map(|vector| vector.iter().map(value).collect()).collect()
+    }
+
+    /// The layout of a built-in grid world.
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        self.origin.grid.as_deref()
+    }
+
     /// The states.
     pub fn states(&self) -> &Names<State> {
-        &self.states
+        &self.tables.states
     }
 
     /// The actions.
     pub fn actions(&self) -> &Names<Action> {
-        &self.actions
+        &self.tables.actions
     }
 
     /// The observations.
     pub fn observations(&self) -> &Names<Observation> {
-        &self.observations
+        &self.tables.observations
     }
 
     /// T(· | state, action).
     pub fn transition(&self, state: State, action: Action) -> &Distribution<State> {
-        &self.transitions[self.cell(state, action)]
+        &self.tables.transitions[self.cell(state, action)]
     }
 
     /// Z(· | action, reached).
     pub fn emission(&self, action: Action, reached: State) -> &Distribution<Observation> {
-        &self.emissions[self.cell(reached, action)]
+        &self.tables.emissions[self.cell(reached, action)]
     }
 
     /// R(state, action) in the model's own sense: a cost, for a cost model.
     pub fn reward(&self, state: State, action: Action) -> Rational {
-        let gain = to_rational(self.gain(state, action));
-        if self.sense == Sense::Cost { -gain } else { gain }
+        to_rational(&self.sense().gain(self.gain(state, action).clone()))
     }
 
     /// The discount γ.
@@ -76,16 +214,16 @@ impl Model {
 
     /// Whether the model has rewards or costs.
     pub fn sense(&self) -> Sense {
-        self.sense
+        self.tables.sense
     }
 
     /// The start belief.
     pub fn start(&self) -> &Belief {
-        &self.start
+        &self.tables.start
     }
 
     pub(crate) fn gain(&self, state: State, action: Action) -> &Exact {
-        &self.gains[self.cell(state, action)]
+        &self.tables.gains[self.cell(state, action)]
     }
 
     pub(crate) fn terminal_gains(&self) -> &[Vec<Exact>] {
@@ -97,6 +235,6 @@ impl Model {
     }
 
     fn cell(&self, state: State, action: Action) -> usize {
-        action.position() * self.states.count() + state.position()
+        action.position() * self.tables.states.count() + state.position()
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use dashu_int::UBig;
+use itertools::Itertools;
 
-use super::{Action, Belief, Model, Observation, common_denominator};
+use super::{Action, Belief, Index, Key, Model, Observation, common_denominator};
+use crate::error::{Error, Result, excerpt};
 use crate::number::Exact;
 
 impl Model {
@@ -42,5 +44,55 @@ impl Model {
     /// Each observation that may follow `action`, in order, with its probability and posterior.
     pub(crate) fn successors(&self, belief: &Belief, action: Action) -> Vec<(Observation, Exact, Belief)> {
         self.split(&self.predict(belief, action), action)
+    }
+
+    /// The belief after taking `action` and seeing `observation`. If that is impossible, the error lists what is not.
+    pub fn update(
+        &self,
+        belief: &Belief,
+        action: impl Key<Action>,
+        observation: impl Key<Observation>,
+    ) -> Result<Belief> {
+        let (action, observation) = (action.resolve(self.actions())?, observation.resolve(self.observations())?);
+        let predicted = self.predict(belief, action);
+        self.condition(&predicted, action, observation).ok_or_else(|| {
+            let when = format!("after action `{}`", excerpt(self.actions().name(action)));
+            self.impossible(&predicted, action, observation, &when)
+        })
+    }
+
+    /// The belief after seeing `observation` before any action. This needs observations that ignore the action.
+    pub fn observe(&self, belief: &Belief, observation: impl Key<Observation>) -> Result<Belief> {
+        let observation = observation.resolve(self.observations())?;
+        if !self.emissions_ignore_action() {
+            return Err(Error::new(
+                "nothing can be observed before the first action: observations depend on the action",
+            )
+            .with_help("give a history of actions and observations, or the belief itself"));
+        }
+        let any = Action::new(0);
+        self.condition(belief, any, observation)
+            .ok_or_else(|| self.impossible(belief, any, observation, "at the start"))
+    }
+
+    /// Whether Z(· | action, reached) is the same for every action.
+    pub fn emissions_ignore_action(&self) -> bool {
+        let same = |action| self.states().iter().all(|s| self.emission(action, s) == self.emission(Action::new(0), s));
+        self.actions().iter().skip(1).all(same)
+    }
+
+    fn condition(&self, predicted: &Belief, action: Action, observation: Observation) -> Option<Belief> {
+        let joint = |(state, weight): &(_, UBig)| (*state, self.emission(action, *state).mass(observation) * weight);
+        Belief::from_masses(predicted.weights().iter().map(joint).collect())
+    }
+
+    fn impossible(&self, predicted: &Belief, action: Action, observation: Observation, when: &str) -> Error {
+        const LISTED: usize = 30;
+        let name = |observation| excerpt(self.observations().name(observation));
+        let possible = self.split(predicted, action);
+        let listed = possible.iter().take(LISTED).map(|(observation, ..)| name(*observation)).join(", ");
+        let more = if possible.len() > LISTED { ", …" } else { "" };
+        Error::new(format!("observation `{}` is impossible {when}", name(observation)))
+            .with_help(format!("the possible observations are {listed}{more}"))
     }
 }

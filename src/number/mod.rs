@@ -3,13 +3,16 @@
 //! Users see [`Rational`]. Inside, the crate computes with [`Exact`], which keeps small numbers off the heap, reduces
 //! long ones far faster, and compares without recursing.
 
+mod literal;
 mod parse;
 mod value;
 
 use dashu_int::{IBig, Sign, UBig};
 use num_bigint::{BigInt, BigUint};
 
-pub use parse::*;
+pub(crate) use literal::{Literal, spell};
+pub(crate) use parse::{MAX_DIGITS, parse_exact, parse_literal, power_of_ten};
+pub use parse::{Number, parse_number};
 pub use value::Value;
 
 /// An exact fraction, as users give and receive it.

@@ -1,1 +1,135 @@
 //! Reads a number as the fraction that it spells.
+
+use std::sync::Arc;
+
+use dashu_int::{IBig, Sign, UBig};
+
+use super::{Exact, Literal, Rational, to_exact, to_rational};
+use crate::error::{Error, Result, excerpt};
+
+/// The most digits in a decimal, or in either part of a fraction.
+pub(crate) const MAX_DIGITS: usize = 10_000;
+
+/// The largest exponent, either way. Every float fits.
+const MAX_EXPONENT: usize = 1000;
+
+/// The fraction that `text` spells: `0.85`, `1/3`, `.5`, `-2` or `1e+2`.
+///
+/// ```
+/// assert_eq!(evpo::parse_number("0.85")?.to_string(), "17/20");
+/// # Ok::<(), evpo::Error>(())
+/// ```
+pub fn parse_number(text: &str) -> Result<Rational> {
+    parse_exact(text).map(|exact| to_rational(&exact))
+}
+
+pub(crate) fn parse_exact(text: &str) -> Result<Exact> {
+    parse_literal(text.trim()).map(|literal| literal.exact())
+}
+
+pub(crate) fn parse_literal(text: &str) -> Result<Literal> {
+    match Literal::scan(text.as_bytes()) {
+        Some((literal, length)) if length == text.len() => Ok(literal),
+        _ => parse_any(text).map(Literal::from),
+    }
+}
+
+fn parse_any(text: &str) -> Result<Exact> {
+    let Some((above, below)) = text.split_once('/') else { return parse_decimal(text, text) };
+    let (above, below) = (parse_decimal(above.trim_end(), text)?, parse_decimal(below.trim_start(), text)?);
+    if below.is_zero() {
+        return Err(Error::new(format!("`{}` divides by zero", excerpt(text))));
+    }
+    Ok(above / below)
+}
+
+/// Reads `part`, which is `text` or one side of its fraction bar.
+fn parse_decimal(part: &str, text: &str) -> Result<Exact> {
+    let (sign, unsigned) = split_sign(part);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (direction, exponent) = split_sign(exponent);
+    let digits = [whole, decimals].concat();
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(&digits) || !is_digits(exponent) {
+        return Err(not_a_number(text));
+    }
+    if digits.len() > MAX_DIGITS {
+        return Err(Error::new(format!("`{}` is past the limit of {MAX_DIGITS} digits", excerpt(text))));
+    }
+    let exponent = exponent.parse().ok().filter(|exponent| *exponent <= MAX_EXPONENT).ok_or_else(|| {
+        Error::new(format!("the exponent of `{}` is past the limit of ±{MAX_EXPONENT}", excerpt(text)))
+    })?;
+    let (up, down) = if direction == Sign::Positive { (exponent, 0) } else { (0, exponent) };
+    let digits: UBig = digits.parse().map_err(|_| not_a_number(text))?;
+    Ok(Exact::from_parts(IBig::from_parts(sign, digits * power_of_ten(up)), power_of_ten(decimals.len() + down)))
+}
+
+fn split_sign(text: &str) -> (Sign, &str) {
+    match text.strip_prefix(['-', '−']) {
+        Some(rest) => (Sign::Negative, rest),
+        None => (Sign::Positive, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+fn not_a_number(text: &str) -> Error {
+    let help = if text.contains(',') {
+        "write a decimal point, and no commas in or between numbers"
+    } else {
+        "write a decimal or a fraction, such as 0.85, 1e-3 or 1/3"
+    };
+    Error::new(format!("`{}` is not a number", excerpt(text))).with_help(help)
+}
+
+pub(crate) fn power_of_ten(exponent: usize) -> UBig {
+    const SMALL: [u128; 39] = {
+        let (mut powers, mut at) = ([1; 39], 1);
+        while at < powers.len() {
+            powers[at] = powers[at - 1] * 10;
+            at += 1;
+        }
+        powers
+    };
+    SMALL.get(exponent).map_or_else(|| UBig::from(10u8).pow(exponent), |power| UBig::from(*power))
+}
+
+/// Anything that stands for an exact number: a [`Rational`], an integer, text such as `"1/3"`, or a float.
+///
+/// A float is its shortest decimal in its own precision, so `0.85` is 17/20 as an `f64` and as an `f32`.
+pub trait Number {
+    #[doc(hidden)]
+    fn literal(&self) -> Result<Literal>;
+
+    /// The fraction that this stands for. Malformed text, NaN and the infinities have none.
+    fn fraction(&self) -> Result<Rational> {
+        self.literal().map(|literal| to_rational(&literal.exact()))
+    }
+}
+
+macro_rules! numbers {
+    ($($type:ty),+ => |$number:ident| $literal:expr) => {$(
+        impl Number for $type {
+            fn literal(&self) -> Result<Literal> {
+                let $number = self;
+                $literal
+            }
+        }
+    )+};
+}
+
+numbers!(str, String => |text| parse_literal(text.trim()));
+numbers!(f32, f64 => |float| parse_literal(&format!("{float:e}")));
+numbers!(i32, i64, u32, u64, usize => |integer| Ok(Exact::from(*integer).into()));
+numbers!(Literal => |literal| Ok(literal.clone()));
+
+impl Number for Rational {
+    fn literal(&self) -> Result<Literal> {
+        Ok(Literal::Other(Arc::new(to_exact(self))))
+    }
+}
+
+impl<N: Number + ?Sized> Number for &N {
+    fn literal(&self) -> Result<Literal> {
+        (**self).literal()
+    }
+}

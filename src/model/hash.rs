@@ -1,0 +1,91 @@
+//! A fingerprint of the exact model.
+//!
+//! Published results quote it, so the bytes hashed here must never change. docs/formats.md spells them out.
+
+use dashu_int::{Sign, UBig};
+use sha2::{Digest, Sha256};
+
+use super::{Distribution, Index, Model};
+use crate::number::Exact;
+
+impl Model {
+    /// SHA-256 of the exact model, as 64 hexadecimal digits.
+    ///
+    /// It covers the names, sense, discount, start, T, Z, R, terminal values and fully observed variables, and nothing
+    /// about the file that they came from.
+    pub fn hash(&self) -> &str {
+        self.hash.get_or_init(|| {
+            let tables = &*self.tables;
+            let mut out = Encoder::default();
+            out.text("evpo model 1");
+            out.list(tables.states.names(), Encoder::text);
+            out.list(tables.actions.names(), Encoder::text);
+            out.list(tables.observations.names(), Encoder::text);
+            out.list(tables.visible.iter().map(String::as_str), Encoder::text);
+            out.text(tables.sense.name());
+            out.fraction(&self.discount);
+            out.distribution(&tables.start);
+            tables.transitions.iter().for_each(|row| out.distribution(row));
+            tables.emissions.iter().for_each(|row| out.distribution(row));
+            tables.gains.iter().for_each(|gain| out.fraction(gain));
+            out.list(self.terminal_gains.iter(), |out, vector| vector.iter().for_each(|gain| out.fraction(gain)));
+            out.digest.chain_update(out.pending).finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        })
+    }
+}
+
+/// Every item that it writes shows where it ends, so different models give different bytes.
+#[derive(Default)]
+struct Encoder {
+    digest: Sha256,
+    pending: Vec<u8>,
+}
+
+impl Encoder {
+    /// Unsigned LEB128: seven bits a byte, lowest first.
+    fn small(&mut self, mut number: u128) {
+        if self.pending.len() >= 1 << 12 {
+            self.digest.update(&self.pending);
+            self.pending.clear();
+        }
+        while number >= 0x80 {
+            self.pending.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.pending.push(number as u8);
+    }
+
+    /// The same code, for any size.
+    fn natural(&mut self, number: &UBig) {
+        if let Ok(small) = u128::try_from(number) {
+            return self.small(small);
+        }
+        let groups = number.to_chunks(7);
+        self.pending.extend(groups.iter().map(|group| group.as_words().first().map_or(0, |word| *word as u8) | 0x80));
+        self.pending.last_mut().into_iter().for_each(|last| *last &= 0x7f);
+    }
+
+    fn text(&mut self, text: &str) {
+        self.small(text.len() as u128);
+        self.pending.extend(text.bytes());
+    }
+
+    fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+        self.small(items.len() as u128);
+        items.for_each(|item| write(self, item));
+    }
+
+    fn fraction(&mut self, number: &Exact) {
+        let (sign, magnitude) = number.numerator().clone().into_parts();
+        self.small(u128::from(sign == Sign::Negative));
+        self.natural(&magnitude);
+        self.natural(number.denominator());
+    }
+
+    fn distribution<I: Index>(&mut self, row: &Distribution<I>) {
+        self.list(row.weights().iter(), |out, (item, weight)| {
+            out.small(item.position() as u128);
+            out.natural(weight);
+        });
+    }
+}

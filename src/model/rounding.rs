@@ -1,0 +1,202 @@
+//! The rule for probability rows that were rounded when they were written.
+//!
+//! A row that sums to 1 is taken as written. Otherwise, with δ = |sum − 1|:
+//! 1. if δ > 10⁻⁵ the row is refused;
+//! 2. if the simplest fractions within max(δ, 10⁻¹⁵) of the entries sum to 1, they are taken;
+//! 3. otherwise the row is divided by its sum.
+
+use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Distribution, Index, limits};
+use crate::error::{Error, Result, excerpt};
+use crate::number::{Exact, Literal, MAX_DIGITS, Rational, power_of_ten, spell, to_float, to_rational};
+
+/// Probabilities as written, by position. No position stands twice.
+pub(crate) type Row = [(u32, Literal)];
+
+/// What the rule for rounded rows changed. It serialises as `{"rows": 3, "largest_change": "1/3000000"}`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Repairs {
+    pub(crate) rows: usize,
+    pub(crate) largest_change: Exact,
+}
+
+impl Repairs {
+    /// How many rows did not sum to exactly 1.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The most by which any one probability moved.
+    pub fn largest_change(&self) -> Rational {
+        to_rational(&self.largest_change)
+    }
+
+    /// These repairs together with `other`.
+    #[must_use]
+    pub fn and(&self, other: &Self) -> Self {
+        Self { rows: self.rows + other.rows, largest_change: (&self.largest_change).max(&other.largest_change).clone() }
+    }
+}
+
+impl Serialize for Repairs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(Some(2))?;
+        fields.serialize_entry("rows", &self.rows)?;
+        fields.serialize_entry("largest_change", &self.largest_change.to_string())?;
+        fields.end()
+    }
+}
+
+/// Applies the rule to the rows of one model, and counts their repairs and their size.
+pub(crate) struct RowRule {
+    strict: bool,
+    pub repairs: Repairs,
+    entries: usize,
+}
+
+impl RowRule {
+    pub fn new(strict: bool) -> Self {
+        Self { strict, repairs: Repairs::default(), entries: 0 }
+    }
+
+    /// The distribution that `row` stands for. `subject` names the row, as in "the start belief".
+    pub fn apply<I: Index>(&mut self, row: &Row, subject: impl Fn() -> String) -> Result<Distribution<I>> {
+        let fault = |fault: String| Error::new(format!("{} {fault}", subject()));
+        if let Some((_, negative)) = row.iter().find(|(_, number)| number.is_negative()) {
+            return Err(fault(format!("has the negative probability {}", excerpt(&spell(&negative.exact())))));
+        }
+        let written = || row.iter().filter(|(_, number)| !number.is_zero());
+        let scale = bounded_multiple(written().map(|(_, number)| number.parts().1))
+            .ok_or_else(|| fault(format!("needs a common denominator past the limit of {MAX_DIGITS} digits")))?;
+        self.count(written().count(), &scale)?;
+        let mut weights = Vec::with_capacity(written().count());
+        weights.extend(written().map(|(at, number)| {
+            let (above, below) = number.parts();
+            (I::new(*at as usize), if below == scale { above } else { above * (&scale / below) })
+        }));
+        let sum: UBig = weights.iter().map(|(_, weight)| weight).sum();
+        if sum != scale && !sum.is_zero() {
+            let gap = distance(&sum, &scale);
+            let shown = || show_sum(&Exact::from_parts(sum.clone().into(), scale.clone()));
+            if &gap * power_of_ten(5) > scale {
+                return Err(fault(format!("sums to {}, not 1", shown()))
+                    .with_help("correct the row; only a sum within 0.00001 of 1 is put down to rounding"));
+            }
+            if self.strict {
+                return Err(fault(format!("sums to {}, not exactly 1", shown()))
+                    .with_help("write exact fractions such as 1/3, or turn strict mode off to have the row repaired"));
+            }
+            self.repair(&mut weights, &scale, &sum, gap)?;
+        }
+        Distribution::from_weights(weights)
+            .ok_or_else(|| fault("is missing or has no mass".to_owned()).with_help("give probabilities that sum to 1"))
+    }
+
+    /// Counts `entries` over `denominator` towards the size limit. A long number counts once for each 128 bits.
+    pub fn count(&mut self, entries: usize, denominator: &UBig) -> Result<()> {
+        self.entries = self.entries.saturating_add(entries.saturating_mul(denominator.bit_len().div_ceil(128)));
+        limits::check_entries(self.entries)
+    }
+
+    /// Steps 2 and 3, on a row of `weights` / `scale` whose `sum` misses `scale` by `gap`.
+    fn repair<I>(&mut self, weights: &mut [(I, UBig)], scale: &UBig, sum: &UBig, gap: UBig) -> Result<()> {
+        self.repairs.rows += 1;
+        let Some((fractions, common)) = simplest_row(weights, scale, &gap) else {
+            let largest = weights.iter().map(|(_, weight)| weight).max().unwrap_or(sum);
+            self.note_change(largest * gap, sum * scale);
+            return Ok(());
+        };
+        if common.bit_len() > scale.bit_len().max(128) {
+            self.count(weights.len(), &common)?;
+        }
+        for ((_, weight), (above, below)) in weights.iter_mut().zip(fractions) {
+            self.note_change(distance(&(&*weight * &below), &(&above * scale)), &below * scale);
+            *weight = above * (&common / below);
+        }
+        Ok(())
+    }
+
+    fn note_change(&mut self, above: UBig, below: UBig) {
+        let (above, largest) = (IBig::from(above), &mut self.repairs.largest_change);
+        if &above * largest.denominator() > largest.numerator() * &below {
+            *largest = Exact::from_parts(above, below);
+        }
+    }
+}
+
+fn distance(a: &UBig, b: &UBig) -> UBig {
+    (a.as_ibig() - b.as_ibig()).unsigned_abs()
+}
+
+fn show_sum(sum: &Exact) -> String {
+    let exact = spell(sum);
+    if exact.len() <= 42 { exact } else { format!("about {:?}", to_float(sum)) }
+}
+
+/// The least common multiple, unless it is too long to write in a file.
+fn bounded_multiple(denominators: impl Iterator<Item = UBig>) -> Option<UBig> {
+    // 3.32 is just under the bits in a decimal digit.
+    const MAX_BITS: usize = MAX_DIGITS * 332 / 100;
+    let mut common = UBig::ONE;
+    for denominator in denominators {
+        if common != denominator && !(&common % &denominator).is_zero() {
+            common = &denominator / (&common).gcd(&denominator) * common;
+            if common.bit_len() > MAX_BITS {
+                return None;
+            }
+        }
+    }
+    Some(common)
+}
+
+/// Step 2: each entry's simplest neighbour, and their common denominator, if they sum to 1.
+fn simplest_row<I>(weights: &[(I, UBig)], scale: &UBig, gap: &UBig) -> Option<(Vec<(UBig, UBig)>, UBig)> {
+    let floor = power_of_ten(15);
+    // The reach is max(δ, 10⁻¹⁵), over the denominator `scale` × `stretch`.
+    let (reach, stretch) = if gap * &floor >= *scale { (gap, UBig::ONE) } else { (scale, floor) };
+    let below = scale * &stretch;
+    let simplest = |(_, weight): &(I, UBig)| {
+        let centre = weight * &stretch;
+        (centre > *reach).then(|| simplest_between(&centre - reach, centre + reach, &below))
+    };
+    let fractions: Vec<_> = weights.iter().map(simplest).collect::<Option<_>>()?;
+    if !may_sum_to_one(&fractions) {
+        return None;
+    }
+    let common = super::common_denominator(fractions.iter().map(|(_, below)| below));
+    let sum: UBig = fractions.iter().map(|(above, below)| above * (&common / below)).sum();
+    (sum == common).then_some((fractions, common))
+}
+
+/// False only if the sum is not 1. Working modulo a prime spares unrelated fractions their huge common denominator.
+fn may_sum_to_one(fractions: &[(UBig, UBig)]) -> bool {
+    const PRIME: u64 = (1 << 31) - 1;
+    let (above, below) = fractions.iter().fold((0, 1), |(above, below), fraction| {
+        let (top, bottom) = (&fraction.0 % PRIME, &fraction.1 % PRIME);
+        ((above * bottom + top * below) % PRIME, below * bottom % PRIME)
+    });
+    above == below
+}
+
+/// The fraction of least denominator in [`low`, `high`] / `below`, by the continued fraction that the ends share.
+fn simplest_between(low: UBig, high: UBig, below: &UBig) -> (UBig, UBig) {
+    let (mut low, mut high) = ((low, below.clone()), (high, below.clone()));
+    let (mut last, mut before) = ((UBig::ONE, UBig::ZERO), (UBig::ZERO, UBig::ONE));
+    loop {
+        let (mut term, rest) = (&low.0).div_rem(&low.1);
+        let high_rest = high.0 - &term * &high.1;
+        let ends = rest.is_zero() || high_rest >= high.1;
+        if ends && !rest.is_zero() {
+            term += 1u8;
+        }
+        let next = (&term * &last.0 + before.0, &term * &last.1 + before.1);
+        if ends {
+            return next;
+        }
+        (before, last) = (last, next);
+        (low, high) = ((high.1, high_rest), (low.1, rest));
+    }
+}
