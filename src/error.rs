@@ -27,22 +27,29 @@ impl Error {
     /// An error for a mistyped `kind` of name (such as "action"), which suggests the nearest known one.
     pub fn unknown_name<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LISTED: usize = 12;
-        const COMPARED: usize = 64;
-        let fold = |name: &str| name.chars().take(COMPARED).collect::<String>().to_lowercase();
         let known: Vec<&str> = known.into_iter().collect();
-        let folded = fold(typed);
-        let nearest = known
-            .iter()
-            .map(|name| (strsim::osa_distance(&folded, &fold(name)), name))
-            .min_by_key(|(distance, _)| *distance)
-            .filter(|(distance, _)| *distance <= folded.chars().count().div_ceil(2));
-        let help = match nearest {
-            Some((_, name)) => format!("did you mean `{name}`?"),
-            None if known.is_empty() => "there are none to choose from".to_owned(),
-            None if known.len() > LISTED => format!("the choices are {}, …", known[..LISTED].join(", ")),
-            None => format!("the choices are {}", known.join(", ")),
+        let choices = match known.len() {
+            0 => "there are none to choose from".to_owned(),
+            1..=LISTED => format!("the choices are {}", known.join(", ")),
+            _ => format!("the choices are {}, …", known[..LISTED].join(", ")),
         };
-        Self::new(format!("unknown {kind} `{}`", excerpt(typed))).with_help(help)
+        Self::new(format!("unknown {kind} `{}`", excerpt(typed))).with_help(choices).suggesting(typed, known)
+    }
+
+    /// Offers the `known` name nearest to `typed` as the repair, if any is near.
+    pub(crate) fn suggesting<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        // Both caps keep the refusal quick on a model with a million long names.
+        const LETTERS: usize = 48;
+        const NAMES: usize = 50_000;
+        let fold = |name: &str| name.chars().take(LETTERS).collect::<String>().to_lowercase();
+        let folded = fold(typed);
+        let distances = known.into_iter().take(NAMES).map(|name| (strsim::osa_distance(&folded, &fold(name)), name));
+        match distances.min_by_key(|(distance, _)| *distance) {
+            Some((distance, name)) if distance <= folded.chars().count().div_ceil(2) => {
+                self.with_help(format!("did you mean `{}`?", excerpt(name)))
+            }
+            _ => self,
+        }
     }
 
     /// Adds the likely repair.
@@ -63,6 +70,12 @@ impl Error {
     #[must_use]
     pub fn at_line(mut self, line: usize) -> Self {
         self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Names the line only if none is named, since finding one means scanning the file.
+    pub(crate) fn or_line(mut self, line: impl FnOnce() -> usize) -> Self {
+        self.0.line.get_or_insert_with(line);
         self
     }
 }
@@ -88,7 +101,11 @@ impl fmt::Display for Details {
 
 /// The start of a user's text, short enough to quote in a message and free of control characters.
 pub(crate) fn excerpt(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let shown = text.chars().take(SHOWN).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
-    shown.chain(text.chars().nth(SHOWN).map(|_| '…')).collect()
+    excerpt_of(text, 60)
+}
+
+/// As [`excerpt`], with up to `length` characters.
+pub(crate) fn excerpt_of(text: &str, length: usize) -> String {
+    let shown = text.chars().take(length).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
+    shown.chain(text.chars().nth(length).map(|_| '…')).collect()
 }

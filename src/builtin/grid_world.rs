@@ -6,8 +6,7 @@ use itertools::iproduct;
 
 use crate::error::Result;
 use crate::model::{
-    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, Repairs, RowRule, Sense, State, Table, Tables,
-    limits,
+    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, Repairs, Sense, State, Table, Tables, limits,
 };
 use crate::number::Exact;
 
@@ -59,10 +58,10 @@ impl GridWorld {
         emission: impl Fn(usize, Cell) -> Distribution<Observation>,
         reward: impl Fn(usize, Cell) -> Exact,
     ) -> Result<Model> {
-        limits::check_count(State::KIND, self.goals.len() * self.area())?;
+        limits::check_rows(self.goals.len() * self.area(), MOVES.len())?;
         let places: Vec<(usize, Cell)> = iproduct!(0..self.goals.len(), self.cells()).collect();
         let (mut transitions, mut emissions, mut gains) = (Table::new(), Table::new(), Table::new());
-        let mut size = RowRule::new(true);
+        let mut size = limits::Size::default();
         for (action, (_, right, up)) in MOVES.into_iter().enumerate() {
             for (state, &(goal, cell)) in places.iter().enumerate() {
                 let x = cell.x.saturating_add_signed(right).min(self.corner.x);
@@ -70,7 +69,7 @@ impl GridWorld {
                 transitions.push(Distribution::certain(self.state(goal, Cell { x, y })));
                 if action == 0 {
                     emissions.push(emission(goal, cell));
-                    size.count(MOVES.len() * (1 + emissions[state].weights().len()), emissions[state].total())?;
+                    size.add_over(MOVES.len() * (1 + emissions[state].weights().len()), emissions[state].total())?;
                     gains.push_shared(reward(goal, cell));
                 } else {
                     emissions.repeat(state);

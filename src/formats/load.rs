@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::text::{check_length, decode, read_bytes, source_name};
+use super::{json, pomdp, pomdpx};
 use crate::builtin::BUILTINS;
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -16,10 +18,52 @@ pub struct LoadOptions {
 }
 
 /// Loads the built-in model of that name, or else that file. `-` is standard input.
+///
+/// ```
+/// let maze = evpo::load("t-maze", &Default::default())?;
+/// assert_eq!(maze.states().count(), 18);
+/// # Ok::<(), evpo::Error>(())
+/// ```
 pub fn load(model: impl AsRef<Path>, options: &LoadOptions) -> Result<Model> {
     let path = model.as_ref();
     if let Some(builtin) = BUILTINS.iter().find(|builtin| path.as_os_str() == builtin.name) {
         return builtin.build(&options.set, options.strict);
     }
-    Err(Error::unknown_name("model", &path.to_string_lossy(), BUILTINS.iter().map(|builtin| builtin.name)))
+    match read_bytes(path) {
+        Ok(bytes) => read_model(&source_name(path), &bytes, options),
+        Err(_) if path.try_exists().is_ok_and(|exists| !exists) && path != "-" => Err(no_such_model(path)),
+        Err(error) => Err(error),
+    }
+}
+
+/// Reads the contents of a `.pomdp`, JSON or POMDPX file; the contents show which. Messages call it `name`.
+pub fn read_model(name: &str, contents: impl AsRef<[u8]>, options: &LoadOptions) -> Result<Model> {
+    let read = |bytes: &[u8]| {
+        if !options.set.is_empty() {
+            return Err(Error::new("only a built-in model has parameters to set"));
+        }
+        check_length(bytes.len() as u64)?;
+        let text = decode(bytes);
+        match text.trim_start().bytes().next() {
+            None => Err(Error::new("the file is empty")),
+            Some(b'{' | b'[') => json::read(&text, options.strict),
+            Some(b'<') => pomdpx::read(bytes, options.strict),
+            Some(_) => pomdp::read(&text, options.strict),
+        }
+    };
+    let model = read(contents.as_ref()).map_err(|error| error.in_file(name))?;
+    Ok(model.with_name(Path::new(name).file_name().map_or(name.into(), |file| file.to_string_lossy())))
+}
+
+/// Suggests a built-in model for a bare name, and a neighbouring file for anything else.
+fn no_such_model(path: &Path) -> Error {
+    const NEIGHBOURS: usize = 1000;
+    let folder = path.parent().unwrap_or(path);
+    let typed = path.file_name().unwrap_or_default().to_string_lossy();
+    if folder == "" && path.extension().is_none() {
+        return Error::unknown_name("model", &typed, BUILTINS.iter().map(|builtin| builtin.name));
+    }
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten().take(NEIGHBOURS);
+    let files: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    Error::new("no such file").suggesting(&typed, files.iter().map(String::as_str)).in_file(path.display())
 }

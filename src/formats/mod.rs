@@ -1,5 +1,16 @@
 //! Reads and writes model files.
 
+mod alpha;
+mod extras;
+mod json;
+mod layers;
 mod load;
+mod pomdp;
+mod pomdpx;
+mod text;
+pub(crate) mod xml;
 
-pub use load::{LoadOptions, load};
+pub(crate) use alpha::{AlphaVector, parse_alpha};
+pub use alpha::{parse_terminal_values, read_terminal_values};
+pub use load::{LoadOptions, load, read_model};
+pub(crate) use text::{read_bytes, read_text};

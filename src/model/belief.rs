@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::history::split_pairs;
+use super::history::{quote, split_pairs};
 use super::{Belief, Index, Key, Model, Repairs, RowRule, State};
 use crate::error::{Error, Result, excerpt};
 use crate::number::Number;
@@ -30,6 +30,11 @@ impl Model {
         }
         let mut rule = RowRule::new(strict);
         Ok((rule.apply(&row, || "the belief".to_owned())?, rule.repairs))
+    }
+
+    /// `belief` as text that [`parse_belief`](Self::parse_belief) reads back.
+    pub fn belief_text(&self, belief: &Belief) -> String {
+        belief.masses().map(|(state, mass)| format!("{}={mass}", quote(self.states().name(state)))).join(",")
     }
 
     /// Reads `tiger-left=0.85,tiger-right=0.15`, one state's name, or one probability for each state in order.

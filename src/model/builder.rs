@@ -6,7 +6,7 @@ use super::{
     Action, Distribution, Index, Key, Model, Names, Observation, RowRule, Sense, State, Table, Tables, limits,
 };
 use crate::error::{Result, excerpt};
-use crate::number::{Exact, Literal, Number};
+use crate::number::{Exact, Literal, Number, within_digits};
 
 /// Builds a [`Model`]. Entries that are not set are zero, and setting one again replaces it.
 ///
@@ -182,7 +182,7 @@ impl ModelBuilder {
             if !on_arrival.is_empty() {
                 value += transitions[at].expectation(|next| &on_arrival[at - at % states.count() + next.position()]);
             }
-            gains.push_shared(sense.gain(value));
+            gains.push_shared(sense.gain(within_digits(value)?));
         }
         let visible = Vec::new();
         let tables = Tables { states, actions, observations, transitions, emissions, gains, sense, start, visible };
@@ -216,21 +216,25 @@ fn mean<I: Index>(chances: &Distribution<I>, values: &[(u32, Literal)]) -> Exact
 
 /// Assignments to the cells of a table as (row, column, number), in the order made.
 #[derive(Debug, Clone, Default)]
-struct Entries(Vec<(u32, u32, Literal)>);
+struct Entries {
+    cells: Vec<(u32, u32, Literal)>,
+    size: limits::Size,
+}
 
 impl Entries {
     fn set(&mut self, row: usize, column: impl Index, number: impl Number) -> Result<()> {
-        limits::check_entries(self.0.len() + 1)?;
-        self.0.push((row as u32, column.position() as u32, number.literal()?));
+        let number = number.literal()?;
+        self.size.add_literal(&number)?;
+        self.cells.push((row as u32, column.position() as u32, number));
         Ok(())
     }
 
     /// Row 0, row 1 and so on without end, each sorted, with the last assignment to each cell.
     fn into_rows(mut self) -> impl Iterator<Item = Vec<(u32, Literal)>> {
-        self.0.sort_by_key(|(row, column, _)| (*row, *column));
+        self.cells.sort_by_key(|(row, column, _)| (*row, *column));
         let latest =
             |a: (u32, u32, Literal), b: (u32, u32, Literal)| if (a.0, a.1) == (b.0, b.1) { Ok(b) } else { Err((a, b)) };
-        let mut cells = self.0.into_iter().coalesce(latest).peekable();
+        let mut cells = self.cells.into_iter().coalesce(latest).peekable();
         (0..).map(move |row| cells.peeking_take_while(|cell| cell.0 == row).map(|cell| (cell.1, cell.2)).collect())
     }
 }

@@ -46,7 +46,7 @@ impl Model {
     }
 }
 
-fn quote(name: &str) -> Cow<'_, str> {
+pub(super) fn quote(name: &str) -> Cow<'_, str> {
     if name.contains([',', ':', '=', '"']) || name.trim() != name {
         return serde_json::Value::from(name).to_string().into();
     }

@@ -93,6 +93,8 @@ pub struct Names<I> {
     names: Vec<String>,
     positions: HashTable<u32>,
     hasher: DefaultHashBuilder,
+    /// Whether some name is a number other than its own position, so that a bare position would be ambiguous.
+    misnumbered: bool,
     kind: PhantomData<I>,
 }
 
@@ -124,7 +126,9 @@ impl<I: Index> Names<I> {
                 }
             };
         }
-        Ok(Self { names, positions, hasher, kind: PhantomData })
+        let misnumbered =
+            names.iter().enumerate().any(|(at, name)| name.parse().is_ok_and(|number: usize| number != at));
+        Ok(Self { names, positions, hasher, misnumbered, kind: PhantomData })
     }
 
     /// The names `0`, `1`, … of items that have no other.
@@ -153,12 +157,11 @@ impl<I: Index> Names<I> {
         self.names.iter().map(String::as_str)
     }
 
-    /// The item with this name or, failing that, this position counted from 0.
+    /// The item with this name, or at this position counted from 0. Where names are other numbers, only names count.
     pub fn find(&self, name: &str) -> Result<I> {
-        match (self.named(name), name.parse::<usize>()) {
-            (Some(item), _) => Ok(item),
-            (None, Ok(position)) => position.resolve(self),
-            (None, Err(_)) => Err(Error::unknown_name(I::KIND, name, self.names())),
+        match name.parse::<usize>() {
+            Ok(position) if !self.misnumbered => position.resolve(self),
+            _ => self.named(name).ok_or_else(|| Error::unknown_name(I::KIND, name, self.names())),
         }
     }
 

@@ -1,15 +1,20 @@
 //! The largest model that evpo takes. Each limit is checked before the memory behind it is allocated.
 
+use dashu_base::BitTest;
+use dashu_int::UBig;
+
+use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
+use crate::number::{Exact, Literal};
 
 /// The most states, actions or observations.
 pub(crate) const MAX_ITEMS: usize = 1_000_000;
 
 /// The most (state, action) pairs.
-pub(crate) const MAX_ROWS: usize = 5_000_000;
+pub(crate) const MAX_ROWS: usize = 2_000_000;
 
 /// The most non-zero probabilities in T and Z together.
-pub(crate) const MAX_ENTRIES: usize = 20_000_000;
+pub(crate) const MAX_ENTRIES: usize = 10_000_000;
 
 /// The most bytes in a name.
 pub(crate) const MAX_NAME: usize = 1000;
@@ -25,9 +30,10 @@ pub(crate) fn check_count(kind: &str, count: usize) -> Result<()> {
 pub(crate) fn check_name(kind: &str, name: &str) -> Result<()> {
     let fault = match name.len() {
         0 => "is empty".to_owned(),
-        1..=MAX_NAME if !name.contains(char::is_control) => return Ok(()),
-        1..=MAX_NAME => "has a control character".to_owned(),
-        _ => format!("is past the limit of {MAX_NAME} bytes"),
+        length if length > MAX_NAME => format!("is past the limit of {MAX_NAME} bytes"),
+        _ if name.contains(char::is_control) => "has a control character".to_owned(),
+        _ if name.contains(char::REPLACEMENT_CHARACTER) => "is not valid UTF-8; save the file as UTF-8".to_owned(),
+        _ => return Ok(()),
     };
     Err(Error::new(format!("the {kind} name `{}` {fault}", excerpt(name))))
 }
@@ -39,9 +45,37 @@ pub(crate) fn check_rows(states: usize, actions: usize) -> Result<usize> {
     })
 }
 
-pub(crate) fn check_entries(entries: usize) -> Result<()> {
-    if entries <= MAX_ENTRIES {
-        return Ok(());
+/// A running count of entries, which refuses to pass [`MAX_ENTRIES`]. A long number counts once for each 128 bits.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Size(usize);
+
+impl Size {
+    pub fn add(&mut self, entries: usize) -> Result<()> {
+        self.0 = self.0.saturating_add(entries);
+        if self.0 <= MAX_ENTRIES {
+            return Ok(());
+        }
+        Err(Error::new(format!("the tables are past the limit of {MAX_ENTRIES} non-zero entries")))
     }
-    Err(Error::new(format!("the tables are past the limit of {MAX_ENTRIES} non-zero entries")))
+
+    /// Counts `entries` that share `denominator`.
+    pub fn add_over(&mut self, entries: usize, denominator: &UBig) -> Result<()> {
+        self.add(entries.saturating_mul(denominator.bit_len().div_ceil(128)))
+    }
+
+    pub fn add_row<I: Index>(&mut self, row: &Distribution<I>) -> Result<()> {
+        self.add_over(row.weights().len(), row.total())
+    }
+
+    /// Counts only what `number` takes beyond a short one.
+    pub fn add_excess(&mut self, number: &Exact) -> Result<()> {
+        self.add(number.numerator().bit_len() / 128 + number.denominator().bit_len() / 128)
+    }
+
+    pub fn add_literal(&mut self, literal: &Literal) -> Result<()> {
+        if let Literal::Other(number) = literal {
+            self.add_excess(number)?;
+        }
+        self.add(1)
+    }
 }

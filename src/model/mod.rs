@@ -23,7 +23,7 @@ pub(crate) use grid::{Cell, Grid};
 pub use history::History;
 pub use index::{Action, Index, Key, Names, Observation, State};
 pub use rounding::Repairs;
-pub(crate) use rounding::{Row, RowRule};
+pub(crate) use rounding::{Row, RowRule, bounded_denominator};
 pub(crate) use table::{Table, Tables};
 pub use visible::StartCase;
 
@@ -107,13 +107,10 @@ impl Model {
         Ok(Self { discount, hash: OnceLock::new(), ..self })
     }
 
-    /// Takes a file's discount, or notes that it has none.
-    pub(crate) fn with_stated_discount(mut self, discount: Option<impl Number>) -> Result<Self> {
-        if let Some(discount) = discount {
-            return self.with_discount(discount);
-        }
+    /// Notes that the file gives no discount.
+    pub(crate) fn without_stated_discount(mut self) -> Self {
         self.origin.notes.push(NO_DISCOUNT.to_owned());
-        Ok(self)
+        self
     }
 
     /// The same model where V_0 is the best of `vectors`, indexed `[vector][state]`: the least, for a cost model.
@@ -194,12 +191,12 @@ impl Model {
 
     /// T(· | state, action).
     pub fn transition(&self, state: State, action: Action) -> &Distribution<State> {
-        &self.tables.transitions[self.cell(state, action)]
+        &self.tables.transitions[self.tables.cell(state, action)]
     }
 
     /// Z(· | action, reached).
     pub fn emission(&self, action: Action, reached: State) -> &Distribution<Observation> {
-        &self.tables.emissions[self.cell(reached, action)]
+        &self.tables.emissions[self.tables.cell(reached, action)]
     }
 
     /// R(state, action) in the model's own sense: a cost, for a cost model.
@@ -223,7 +220,7 @@ impl Model {
     }
 
     pub(crate) fn gain(&self, state: State, action: Action) -> &Exact {
-        &self.tables.gains[self.cell(state, action)]
+        &self.tables.gains[self.tables.cell(state, action)]
     }
 
     pub(crate) fn terminal_gains(&self) -> &[Vec<Exact>] {
@@ -232,9 +229,5 @@ impl Model {
 
     pub(crate) fn exact_discount(&self) -> &Exact {
         &self.discount
-    }
-
-    fn cell(&self, state: State, action: Action) -> usize {
-        action.position() * self.tables.states.count() + state.position()
     }
 }

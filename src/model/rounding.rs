@@ -9,9 +9,10 @@ use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Distribution, Index, limits};
+use super::limits::Size;
+use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
-use crate::number::{Exact, Literal, MAX_DIGITS, Rational, power_of_ten, spell, to_float, to_rational};
+use crate::number::{Exact, Literal, MAX_DIGITS, Rational, is_too_long, power_of_ten, spell, to_float, to_rational};
 
 /// Probabilities as written, by position. No position stands twice.
 pub(crate) type Row = [(u32, Literal)];
@@ -54,12 +55,12 @@ impl Serialize for Repairs {
 pub(crate) struct RowRule {
     strict: bool,
     pub repairs: Repairs,
-    entries: usize,
+    size: Size,
 }
 
 impl RowRule {
     pub fn new(strict: bool) -> Self {
-        Self { strict, repairs: Repairs::default(), entries: 0 }
+        Self { strict, repairs: Repairs::default(), size: Size::default() }
     }
 
     /// The distribution that `row` stands for. `subject` names the row, as in "the start belief".
@@ -69,9 +70,8 @@ impl RowRule {
             return Err(fault(format!("has the negative probability {}", excerpt(&spell(&negative.exact())))));
         }
         let written = || row.iter().filter(|(_, number)| !number.is_zero());
-        let scale = bounded_multiple(written().map(|(_, number)| number.parts().1))
-            .ok_or_else(|| fault(format!("needs a common denominator past the limit of {MAX_DIGITS} digits")))?;
-        self.count(written().count(), &scale)?;
+        let scale = bounded_denominator(written().map(|(_, number)| number.parts().1))?;
+        self.size.add_over(written().count(), &scale)?;
         let mut weights = Vec::with_capacity(written().count());
         weights.extend(written().map(|(at, number)| {
             let (above, below) = number.parts();
@@ -95,12 +95,6 @@ impl RowRule {
             .ok_or_else(|| fault("is missing or has no mass".to_owned()).with_help("give probabilities that sum to 1"))
     }
 
-    /// Counts `entries` over `denominator` towards the size limit. A long number counts once for each 128 bits.
-    pub fn count(&mut self, entries: usize, denominator: &UBig) -> Result<()> {
-        self.entries = self.entries.saturating_add(entries.saturating_mul(denominator.bit_len().div_ceil(128)));
-        limits::check_entries(self.entries)
-    }
-
     /// Steps 2 and 3, on a row of `weights` / `scale` whose `sum` misses `scale` by `gap`.
     fn repair<I>(&mut self, weights: &mut [(I, UBig)], scale: &UBig, sum: &UBig, gap: UBig) -> Result<()> {
         self.repairs.rows += 1;
@@ -110,7 +104,7 @@ impl RowRule {
             return Ok(());
         };
         if common.bit_len() > scale.bit_len().max(128) {
-            self.count(weights.len(), &common)?;
+            self.size.add_over(weights.len(), &common)?;
         }
         for ((_, weight), (above, below)) in weights.iter_mut().zip(fractions) {
             self.note_change(distance(&(&*weight * &below), &(&above * scale)), &below * scale);
@@ -137,19 +131,17 @@ fn show_sum(sum: &Exact) -> String {
 }
 
 /// The least common multiple, unless it is too long to write in a file.
-fn bounded_multiple(denominators: impl Iterator<Item = UBig>) -> Option<UBig> {
-    // 3.32 is just under the bits in a decimal digit.
-    const MAX_BITS: usize = MAX_DIGITS * 332 / 100;
+pub(crate) fn bounded_denominator(denominators: impl IntoIterator<Item = UBig>) -> Result<UBig> {
     let mut common = UBig::ONE;
     for denominator in denominators {
         if common != denominator && !(&common % &denominator).is_zero() {
             common = &denominator / (&common).gcd(&denominator) * common;
-            if common.bit_len() > MAX_BITS {
-                return None;
+            if is_too_long(&common) {
+                return Err(Error::new(format!("a row's common denominator is past the limit of {MAX_DIGITS} digits")));
             }
         }
     }
-    Some(common)
+    Ok(common)
 }
 
 /// Step 2: each entry's simplest neighbour, and their common denominator, if they sum to 1.

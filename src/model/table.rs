@@ -1,6 +1,6 @@
 //! A model's tables, in which equal rows may be stored once.
 
-use super::{Action, Belief, Distribution, Names, Observation, Sense, State};
+use super::{Action, Belief, Distribution, Index, Names, Observation, Sense, State};
 use crate::number::Exact;
 
 /// Everything large in a model. Its maker sees to it that each table has one row for each (action, state).
@@ -20,6 +20,13 @@ pub(crate) struct Tables {
     pub visible: Vec<String>,
 }
 
+impl Tables {
+    /// Where the row of (`state`, `action`) stands in each table.
+    pub fn cell(&self, state: State, action: Action) -> usize {
+        action.position() * self.states.count() + state.position()
+    }
+}
+
 /// A list whose items may share storage.
 #[derive(Debug)]
 pub(crate) struct Table<T> {
@@ -30,6 +37,11 @@ pub(crate) struct Table<T> {
 impl<T> Table<T> {
     pub fn new() -> Self {
         Self { stored: Vec::new(), slots: Vec::new() }
+    }
+
+    /// The list whose item at each position is `stored[slots[position]]`.
+    pub fn from_slots(stored: Vec<T>, slots: Vec<u32>) -> Self {
+        Self { stored, slots }
     }
 
     pub fn len(&self) -> usize {

@@ -11,6 +11,8 @@ use super::{Exact, power_of_ten};
 pub enum Literal {
     /// `digits` / 10^`places`.
     Decimal { digits: i64, places: u8 },
+    /// `above` / `below`, where `below` is not 0.
+    Fraction { above: i64, below: u32 },
     /// Anything else.
     Other(Arc<Exact>),
 }
@@ -19,9 +21,23 @@ impl Literal {
     pub(crate) const ZERO: Self = Self::Decimal { digits: 0, places: 0 };
     pub(crate) const ONE: Self = Self::Decimal { digits: 1, places: 0 };
 
-    /// The short decimal at the start of `bytes`, and its length. `None` leaves the text to the general parser.
+    /// The short number at the start of `bytes`, and its length. `None` leaves the text to the general parser.
     #[inline]
     pub(crate) fn scan(bytes: &[u8]) -> Option<(Self, usize)> {
+        let (first, length) = Self::scan_decimal(bytes)?;
+        if bytes.get(length) != Some(&b'/') {
+            return Some((first, length));
+        }
+        match (first, Self::scan_decimal(&bytes[length + 1..])?) {
+            (Self::Decimal { digits: above, places: 0 }, (Self::Decimal { digits: below @ 1.., places: 0 }, more)) => {
+                Some((Self::Fraction { above, below: below.try_into().ok()? }, length + 1 + more))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn scan_decimal(bytes: &[u8]) -> Option<(Self, usize)> {
         const LONGEST: usize = 64;
         let negative = *bytes.first()? == b'-';
         let first = usize::from(negative);
@@ -52,6 +68,7 @@ impl Literal {
     pub(crate) fn exact(&self) -> Exact {
         match self {
             Self::Decimal { digits, places } => Exact::from_parts((*digits).into(), power_of_ten(usize::from(*places))),
+            Self::Fraction { above, below } => Exact::from_parts((*above).into(), (*below).into()),
             Self::Other(exact) => (**exact).clone(),
         }
     }
@@ -60,20 +77,26 @@ impl Literal {
     pub(crate) fn parts(&self) -> (UBig, UBig) {
         match self {
             Self::Decimal { digits, places } => (digits.unsigned_abs().into(), power_of_ten(usize::from(*places))),
+            Self::Fraction { above, below } => (above.unsigned_abs().into(), (*below).into()),
             Self::Other(exact) => (exact.numerator().clone().into_parts().1, exact.denominator().clone()),
         }
     }
 
+    /// One in `count`, which is at most a model's number of items.
+    pub(crate) fn share(count: usize) -> Self {
+        Self::Fraction { above: 1, below: count as u32 }
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         match self {
-            Self::Decimal { digits, .. } => *digits == 0,
+            Self::Decimal { digits: above, .. } | Self::Fraction { above, .. } => *above == 0,
             Self::Other(exact) => exact.is_zero(),
         }
     }
 
     pub(crate) fn is_negative(&self) -> bool {
         match self {
-            Self::Decimal { digits, .. } => *digits < 0,
+            Self::Decimal { digits: above, .. } | Self::Fraction { above, .. } => *above < 0,
             Self::Other(exact) => exact.sign() == Sign::Negative,
         }
     }
@@ -81,8 +104,8 @@ impl Literal {
 
 impl From<Exact> for Literal {
     fn from(exact: Exact) -> Self {
-        match i64::try_from(exact.numerator()) {
-            Ok(digits) if exact.denominator().is_one() => Self::Decimal { digits, places: 0 },
+        match (i64::try_from(exact.numerator()), u32::try_from(exact.denominator())) {
+            (Ok(above), Ok(below)) => Self::Fraction { above, below },
             _ => Self::Other(Arc::new(exact)),
         }
     }

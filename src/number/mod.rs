@@ -11,7 +11,7 @@ use dashu_int::{IBig, Sign, UBig};
 use num_bigint::{BigInt, BigUint};
 
 pub(crate) use literal::{Literal, spell};
-pub(crate) use parse::{MAX_DIGITS, parse_exact, parse_literal, power_of_ten};
+pub(crate) use parse::{MAX_DIGITS, is_too_long, parse_exact, parse_literal, power_of_ten, within_digits};
 pub use parse::{Number, parse_number};
 pub use value::Value;
 

@@ -1,7 +1,6 @@
 //! Reads a number as the fraction that it spells.
 
-use std::sync::Arc;
-
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
 use super::{Exact, Literal, Rational, to_exact, to_rational};
@@ -30,8 +29,22 @@ pub(crate) fn parse_exact(text: &str) -> Result<Exact> {
 pub(crate) fn parse_literal(text: &str) -> Result<Literal> {
     match Literal::scan(text.as_bytes()) {
         Some((literal, length)) if length == text.len() => Ok(literal),
-        _ => parse_any(text).map(Literal::from),
+        _ => parse_any(text).and_then(within_digits).map(Literal::from),
     }
+}
+
+/// Whether `integer` has more digits than a file may give.
+pub(crate) fn is_too_long(integer: &UBig) -> bool {
+    // 3.32 is just under the bits in a decimal digit.
+    integer.bit_len() > MAX_DIGITS * 332 / 100 && *integer >= power_of_ten(MAX_DIGITS)
+}
+
+/// Refuses a number that could not be read back once written.
+pub(crate) fn within_digits(number: Exact) -> Result<Exact> {
+    if is_too_long(number.denominator()) || is_too_long(&number.numerator().unsigned_abs()) {
+        return Err(Error::new(format!("a number is past the limit of {MAX_DIGITS} digits")));
+    }
+    Ok(number)
 }
 
 fn parse_any(text: &str) -> Result<Exact> {
@@ -124,7 +137,10 @@ numbers!(Literal => |literal| Ok(literal.clone()));
 
 impl Number for Rational {
     fn literal(&self) -> Result<Literal> {
-        Ok(Literal::Other(Arc::new(to_exact(self))))
+        if self.denom().bits() == 0 {
+            return Err(Error::new("a fraction divides by zero"));
+        }
+        within_digits(to_exact(self)).map(Literal::from)
     }
 }
 

@@ -1,0 +1,110 @@
+//! Finds the statements whose patterns cover a point.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Ledger;
+use crate::error::{Error, Result};
+
+/// One of the four things that a table can depend on, in the order in which a step reveals them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::formats) enum Role {
+    Action,
+    State,
+    Next,
+    Observation,
+}
+
+/// A position for each [`Role`].
+pub(in crate::formats) type Point = [u32; 4];
+
+/// One index of a table: a whole role, or one digit of it where the role is a product of variables.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::formats) struct Axis {
+    pub role: Role,
+    pub size: u32,
+    pub stride: u32,
+}
+
+impl Axis {
+    pub fn whole(role: Role, size: usize) -> Self {
+        Self { role, size: size as u32, stride: 1 }
+    }
+
+    pub fn value(self, point: Point) -> u32 {
+        point[self.role as usize] / self.stride % self.size
+    }
+}
+
+/// Which axes a pattern fixes.
+struct Shape {
+    mask: u64,
+    /// The last role that it depends on.
+    depth: Role,
+}
+
+/// The latest statement with each pattern. Statements are numbered from 1, so that 0 is none and later is greater.
+pub(super) struct Patterns {
+    axes: Vec<Axis>,
+    /// A pattern's key is the sum of (value + 1) × scale over the axes that it fixes.
+    scales: Vec<u64>,
+    masks: HashSet<u64>,
+    shapes: Vec<Shape>,
+    latest: HashMap<u64, u32>,
+}
+
+impl Patterns {
+    pub fn new(axes: Vec<Axis>) -> Result<Self> {
+        let (mut scales, mut scale) = (Vec::new(), 1u64);
+        for axis in &axes {
+            scales.push(scale);
+            scale = scale
+                .checked_mul(u64::from(axis.size) + 1)
+                .ok_or_else(|| Error::new("a table is past the limit of 2^64 cells"))?;
+        }
+        Ok(Self { axes, scales, masks: HashSet::new(), shapes: Vec::new(), latest: HashMap::new() })
+    }
+
+    /// Files `statement` under `pattern`, where `None` is a wildcard, and returns the one that was there.
+    pub fn insert(&mut self, pattern: &[Option<u32>], statement: u32) -> u32 {
+        let (mut key, mut mask, mut depth) = (0, 0, Role::Action);
+        for (at, value) in pattern.iter().enumerate() {
+            if let Some(value) = value {
+                key += u64::from(value + 1) * self.scales[at];
+                mask |= 1 << at;
+                depth = depth.max(self.axes[at].role);
+            }
+        }
+        self.latest.insert(key, statement).unwrap_or_else(|| {
+            if self.masks.insert(mask) {
+                self.shapes.push(Shape { mask, depth });
+            }
+            0
+        })
+    }
+
+    /// The latest statement of each pattern that covers `point`, among those whose last role is `wanted`.
+    pub fn covering(&self, point: Point, wanted: impl Fn(Role) -> bool) -> impl Iterator<Item = u32> {
+        self.shapes.iter().filter(move |shape| wanted(shape.depth)).filter_map(move |shape| {
+            let (mut key, mut rest) = (0, shape.mask);
+            while rest != 0 {
+                let at = rest.trailing_zeros() as usize;
+                key += u64::from(self.axes[at].value(point) + 1) * self.scales[at];
+                rest &= rest - 1;
+            }
+            self.latest.get(&key).copied()
+        })
+    }
+
+    /// Pays for one call of [`covering`](Self::covering). The shapes that four axes can have are free.
+    pub fn charge(&self, ledger: &mut Ledger) -> Result<()> {
+        ledger.spend(self.shapes.len().saturating_sub(16))
+    }
+
+    /// Whether some pattern whose last role is `depth` fixes an axis of `role`.
+    pub fn uses(&self, depth: Role, role: Role) -> bool {
+        let fixes = |shape: &Shape| {
+            self.axes.iter().enumerate().any(|(at, axis)| axis.role == role && shape.mask >> at & 1 == 1)
+        };
+        self.shapes.iter().any(|shape| shape.depth == depth && fixes(shape))
+    }
+}

@@ -1,0 +1,42 @@
+//! Cassandra's `.pomdp` format.
+
+mod header;
+mod lexer;
+mod preamble;
+mod tables;
+mod write;
+
+use header::Header;
+use lexer::Setting::{Start, StartExclude, StartInclude};
+use lexer::{Keyword, Lexer};
+use preamble::Preamble;
+use tables::Statements;
+
+use crate::error::{Error, Result};
+use crate::model::Model;
+
+pub(super) fn read(text: &str, strict: bool) -> Result<Model> {
+    let header = Header::find(text)?;
+    let mut lexer = Lexer::new(text);
+    let mut preamble = Preamble::default();
+    let mut statements: Option<Statements> = None;
+    while let Some(keyword) = lexer.keyword().map_err(|error| lexer.locate(error))? {
+        let mut read_statement = || match (keyword, &mut statements) {
+            (Keyword::Table(table), Some(statements)) => statements.read(table, &mut lexer, &preamble),
+            (Keyword::Table(table), empty) => {
+                empty.insert(Statements::new(&mut preamble, strict)?).read(table, &mut lexer, &preamble)
+            }
+            (Keyword::Setting(Start | StartInclude | StartExclude), Some(statements)) if statements.has_reset() => {
+                Err(Error::new("`start` comes after a `reset` that copies it").with_help("move it before the tables"))
+            }
+            (Keyword::Setting(setting), statements) => preamble.read(setting, &mut lexer, statements.is_some()),
+        };
+        read_statement().map_err(|error| lexer.locate(error))?;
+    }
+    let statements = statements.map_or_else(|| Statements::new(&mut preamble, strict), Ok)?;
+    let (mut tables, repairs) = statements.finish(&preamble, &lexer)?;
+    header.rename(&mut tables)?;
+    let model = header.extras.apply(tables, repairs).map_err(|error| error.at_line(header.line))?;
+    let Some((discount, place)) = preamble.discount else { return Ok(model.without_stated_discount()) };
+    model.with_discount(discount).map_err(|error| error.at_line(lexer.line(place)))
+}

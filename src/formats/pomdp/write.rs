@@ -1,0 +1,181 @@
+//! Writes a model as a `.pomdp` file.
+
+use std::io::{self, BufWriter, Write};
+
+use itertools::Itertools;
+use serde_json::{Map, Value};
+
+use super::header::{MARK, RENAMED};
+use super::lexer::KEYWORDS;
+use crate::error::Result;
+use crate::formats::extras::Extras;
+use crate::model::{Action, Distribution, Index, Model, Names, State};
+use crate::number::{Exact, spell, to_float};
+
+/// The words, besides the keywords, that other readers do not take as names.
+const RESERVED: [&str; 7] = ["uniform", "identity", "reset", "reward", "cost", "include", "exclude"];
+
+impl Model {
+    /// Writes a `.pomdp` file that loads as this same model. A number that no short decimal spells is a fraction.
+    pub fn write_pomdp(&self, out: impl Write) -> Result<()> {
+        Ok(Writer::new(self, spell).write(Extras::write(self), out)?)
+    }
+
+    /// Writes a `.pomdp` file for solvers that do not read fractions: each number is its nearest 64-bit float.
+    pub fn write_rounded_pomdp(&self, out: impl Write) -> Result<()> {
+        let mut rounded = self.clone();
+        rounded.origin.notes.push("The numbers were rounded to 64-bit floats when the model was exported.".to_owned());
+        Ok(Writer::new(self, |number| format!("{:?}", to_float(number))).write(Extras::write(&rounded), out)?)
+    }
+}
+
+struct Writer<'a> {
+    model: &'a Model,
+    spell: fn(&Exact) -> String,
+    /// The words for the states, actions and observations.
+    words: [Words; 3],
+}
+
+impl<'a> Writer<'a> {
+    fn new(model: &'a Model, spell: fn(&Exact) -> String) -> Self {
+        let words = [Words::new(model.states()), Words::new(model.actions()), Words::new(model.observations())];
+        Self { model, spell, words }
+    }
+
+    fn write(&self, mut header: Map<String, Value>, out: impl Write) -> io::Result<()> {
+        let (model, out) = (self.model, &mut BufWriter::new(out));
+        for (list, words) in RENAMED.iter().zip(&self.words).filter(|(_, words)| !words.renamed.is_empty()) {
+            header.insert((*list).to_owned(), words.renamed.clone().into());
+        }
+        writeln!(out, "{MARK}{}\n", Value::from(header))?;
+        writeln!(out, "discount: {}\nvalues: {}", (self.spell)(model.exact_discount()), model.sense().name())?;
+        for (list, words) in RENAMED.iter().zip(&self.words) {
+            let declared = if words.numbered { words.words.len().to_string() } else { words.words.join(" ") };
+            writeln!(out, "{list}: {declared}")?;
+        }
+        self.write_start(out)?;
+        writeln!(out)?;
+        self.each_row(
+            |state, action| model.transition(state, action),
+            |head, row| self.write_row(out, &format!("T: {head}"), row, &self.words[0]),
+        )?;
+        writeln!(out)?;
+        self.each_row(
+            |state, action| model.emission(action, state),
+            |head, row| self.write_row(out, &format!("O: {head}"), row, &self.words[2]),
+        )?;
+        // pomdp-solve fails on a file without any `R`.
+        writeln!(out, "\nR: * : * : * : * 0")?;
+        self.each_row(
+            |state, action| model.gain(state, action),
+            |head, gain| {
+                if gain.is_zero() {
+                    return Ok(());
+                }
+                writeln!(out, "R: {head} : * : * {}", (self.spell)(&model.sense().gain(gain.clone())))
+            },
+        )?;
+        out.flush()
+    }
+
+    fn write_start(&self, out: &mut impl Write) -> io::Result<()> {
+        let (start, states) = (self.model.start(), self.model.states());
+        if is_uniform(start, states.count()) {
+            writeln!(out, "start: uniform")
+        } else if is_uniform(start, start.weights().len()) {
+            writeln!(
+                out,
+                "start include: {}",
+                start.weights().iter().map(|(state, _)| self.words[0].of(*state)).format(" ")
+            )
+        } else {
+            writeln!(out, "start: {}", states.iter().map(|state| (self.spell)(&start.mass(state))).format(" "))
+        }
+    }
+
+    /// Calls `write` with `action : state` and its row, or once with `* : state` where every action has the same row.
+    fn each_row<T: PartialEq + 'a>(
+        &self,
+        row: impl Fn(State, Action) -> &'a T,
+        mut write: impl FnMut(&str, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let ([states, actions, _], every_action) = (&self.words, self.model.actions().iter());
+        for state in self.model.states().iter() {
+            if let Ok(shared) = every_action.clone().map(|action| row(state, action)).all_equal_value() {
+                write(&format!("* : {}", states.of(state)), shared)?;
+                continue;
+            }
+            for action in every_action.clone() {
+                write(&format!("{} : {}", actions.of(action), states.of(state)), row(state, action))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_row<I: Index>(
+        &self,
+        out: &mut impl Write,
+        head: &str,
+        row: &Distribution<I>,
+        columns: &Words,
+    ) -> io::Result<()> {
+        let width = columns.words.len();
+        if width > 1 && is_uniform(row, width) {
+            return writeln!(out, "{head} uniform");
+        }
+        if row.weights().len() > 1 && row.weights().len() * 4 > width {
+            return writeln!(out, "{head}\n{}", (0..width).map(|at| (self.spell)(&row.mass(I::new(at)))).format(" "));
+        }
+        row.masses().try_for_each(|(item, mass)| writeln!(out, "{head} : {} {}", columns.of(item), (self.spell)(&mass)))
+    }
+}
+
+/// Whether `row` has the same mass on each of `count` items.
+fn is_uniform<I: Index>(row: &Distribution<I>, count: usize) -> bool {
+    row.weights().len() == count && *row.total() == count.into()
+}
+
+/// Names that every reader of the format takes.
+struct Words {
+    words: Vec<String>,
+    /// Whether the names are just the positions.
+    numbered: bool,
+    /// The true name behind each word that stands in for one.
+    renamed: Map<String, Value>,
+}
+
+impl Words {
+    fn new<I: Index>(names: &Names<I>) -> Self {
+        const KEPT: usize = 40;
+        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let reserved = |name: &str| {
+            KEYWORDS.iter().map(|(word, _)| word).chain(&RESERVED).any(|word| word.eq_ignore_ascii_case(name))
+        };
+        let numbered = names.names().enumerate().all(|(at, name)| name == at.to_string());
+        let mut renamed = Map::new();
+        let word = |(at, name): (usize, &str)| {
+            if numbered
+                || (name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(allowed) && !reserved(name))
+            {
+                return name.to_owned();
+            }
+            let plain: String = name.chars().take(KEPT).map(|c| if allowed(c) { c } else { '_' }).collect();
+            let stem = format!("{}{at}_{plain}", &I::KIND[..1]);
+            let mut word = stem.clone();
+            for attempt in 2.. {
+                if names.named(&word).is_none() {
+                    break;
+                }
+                word = format!("{stem}_{attempt}");
+            }
+            renamed.insert(word.clone(), name.into());
+            word
+        };
+        let words = names.names().enumerate().map(word).collect();
+        Self { words, numbered, renamed }
+    }
+
+    fn of(&self, item: impl Index) -> &str {
+        &self.words[item.position()]
+    }
+}

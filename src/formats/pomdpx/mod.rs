@@ -1,0 +1,96 @@
+//! SARSOP's POMDPX format: a model given as factors over variables, flattened here into plain tables.
+
+mod entries;
+mod network;
+mod variables;
+
+use itertools::iproduct;
+use network::Network;
+use variables::Variables;
+
+use super::layers::{Ledger, RewardLayers, Role, fold_rewards};
+use super::xml::{self, Element};
+use crate::error::{Result, excerpt};
+use crate::model::{Distribution, Index, Model, Sense, Table, Tables};
+use crate::number::Number;
+
+const SECTIONS: [&str; 8] = [
+    "Description",
+    "Discount",
+    "Variable",
+    "InitialStateBelief",
+    "StateTransitionFunction",
+    "ObsFunction",
+    "RewardFunction",
+    "TerminalStateRewardFunction",
+];
+
+pub(super) fn read(bytes: &[u8], strict: bool) -> Result<Model> {
+    let root = xml::parse(bytes)?;
+    if !root.is("pomdpx") {
+        return Err(root.error(format!("this is not a model: its root is <{}>, not <pomdpx>", excerpt(&root.name))));
+    }
+    root.children_among(&SECTIONS)?;
+    if let Some(terminal) = root.child("TerminalStateRewardFunction")?.filter(|section| !section.children.is_empty()) {
+        return Err(terminal
+            .error("<TerminalStateRewardFunction> is outside the POMDPX schema, and is not read")
+            .with_help("put those rewards in <RewardFunction>, or give terminal values as an .alpha file"));
+    }
+    let variables = Variables::read(root.required_child("Variable")?)?;
+    let ledger = &mut Ledger::new(strict);
+    let mut tables = flatten(&root, &variables, ledger)?;
+    let functions = root.child("RewardFunction")?.map_or(Ok(&[][..]), |section| section.children_among(&["Func"]))?;
+    if let Some(extra) = functions.get(variables::MAX_VARIABLES) {
+        return Err(extra.error(format!("the file is past the limit of {} reward functions", variables::MAX_VARIABLES)));
+    }
+    let functions = functions.iter().map(|function| read_rewards(function, &variables, ledger));
+    fold_rewards(&functions.collect::<Result<Vec<_>>>()?, &mut tables, ledger)?;
+
+    let model = Model::new(tables, ledger.rule.repairs.clone());
+    let Some(discount) = root.child("Discount")? else { return Ok(model.without_stated_discount()) };
+    discount.text.literal().and_then(|number| model.with_discount(number)).map_err(|error| error.at_line(discount.line))
+}
+
+/// Everything but the rewards.
+fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result<Tables> {
+    let mut network = |section, role| Network::read(root, section, role, variables, ledger);
+    let mut initial = network("InitialStateBelief", Role::State)?;
+    let mut moves = network("StateTransitionFunction", Role::Next)?;
+    let mut sensors = network("ObsFunction", Role::Observation)?;
+    let (states, actions) = (variables.count(Role::State), variables.count(Role::Action));
+    let rows = || iproduct!(0..actions, 0..states);
+    let (before, after) = (|(action, state)| [action, state, 0, 0], |(action, next)| [action, 0, next, 0]);
+    ledger.built.clone().add(moves.least_entries(rows().map(before), ledger)?)?;
+
+    let start = initial.row([0; 4], 0, ledger)?;
+    let transitions = table(rows().map(|row| moves.row(before(row), 0, ledger)))?;
+    let emissions = table(rows().map(|row| sensors.row(after(row), variables.first_observation(row.1), ledger)))?;
+    Ok(Tables {
+        states: variables.states()?,
+        actions: variables.actions()?,
+        observations: variables.observations()?,
+        visible: variables.visible_values()?,
+        gains: Table::new(),
+        sense: Sense::Reward,
+        transitions,
+        emissions,
+        start,
+    })
+}
+
+fn table<I: Index>(rows: impl Iterator<Item = Result<Distribution<I>>>) -> Result<Table<Distribution<I>>> {
+    let mut table = Table::new();
+    for row in rows {
+        table.push_shared(row?);
+    }
+    Ok(table)
+}
+
+fn read_rewards(function: &Element, variables: &Variables, ledger: &mut Ledger) -> Result<RewardLayers> {
+    let parents = variables.parents(function)?;
+    let mut layers = RewardLayers::new(parents.iter().map(|parent| parent.axis).collect())?;
+    for entry in entries::read(function, "ValueTable", &parents)? {
+        entry?.add_rewards(&mut layers, ledger)?;
+    }
+    Ok(layers)
+}
