@@ -25,6 +25,11 @@ impl Value {
         Self { lower, upper }
     }
 
+    /// The enclosure from `lower` to `upper`. `None` if they are the wrong way round.
+    pub fn new(lower: &Rational, upper: &Rational) -> Option<Self> {
+        Some(Self { lower: to_exact(lower), upper: to_exact(upper) }).filter(|value| value.lower <= value.upper)
+    }
+
     /// Whether the number is known exactly.
     pub fn is_exact(&self) -> bool {
         self.lower == self.upper

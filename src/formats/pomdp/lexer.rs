@@ -51,6 +51,10 @@ fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r' | b':' | b'#' | b'*')
 }
 
+fn is_sign(word: &str) -> bool {
+    matches!(word, "-" | "+" | "−")
+}
+
 /// A position in the text. It always rests on a token or at the end.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lexer<'a> {
@@ -182,7 +186,7 @@ impl<'a> Lexer<'a> {
         if parse_literal(word).is_ok() {
             return self.expected("a keyword").with_help("the statement before it has too many numbers");
         }
-        if !self.at_statement() {
+        if !self.at_statement() && !self.at_foreign_statement() {
             return self.expected("a keyword and its colon").with_help("a title or remark needs `#` before it");
         }
         Error::unknown_name("keyword", word, KEYWORDS.map(|(name, _)| name)).at_line(line)
@@ -198,9 +202,31 @@ impl<'a> Lexer<'a> {
         self.rest().is_empty() || (!word.is_empty() && ahead.take(b':'))
     }
 
+    /// Whether the statement has just one word left, after any colon and sign.
+    pub fn at_last_word(&self) -> bool {
+        let mut ahead = *self;
+        ahead.take(b':');
+        if is_sign(ahead.word()) {
+            ahead.word();
+        }
+        ahead.at_statement()
+    }
+
+    /// Whether another tool's two-word keyword, such as `atom 0:`, begins here.
+    fn at_foreign_statement(&self) -> bool {
+        let mut ahead = *self;
+        ahead.word();
+        !ahead.starts_line() && keyword_named(ahead.word()).is_none() && ahead.take(b':')
+    }
+
+    fn starts_line(&self) -> bool {
+        self.text[self.last..self.at].contains(['\n', '\r'])
+    }
+
     /// The next word of a list, which runs up to the next statement.
     pub fn list_item(&mut self, first: bool) -> Result<Option<&'a str>> {
-        if self.at_statement() {
+        let starts_line = !first && self.starts_line();
+        if self.at_statement() || (starts_line && self.at_foreign_statement()) {
             return Ok(None);
         }
         let word = self.peek();
@@ -208,8 +234,7 @@ impl<'a> Lexer<'a> {
             return Err(self.expected("a name or a number"));
         }
         // A statement that lacks its colon must not pass for more names.
-        let setting = matches!(keyword_named(word), Some(Keyword::Setting(_)));
-        if setting && !first && self.text[self.last..self.at].contains(['\n', '\r']) {
+        if starts_line && matches!(keyword_named(word), Some(Keyword::Setting(_))) {
             self.advance(word.len());
             return Err(Error::new(format!("expected a colon after `{word}`"))
                 .with_help("if it is a name, put it at the end of the line before"));
@@ -247,7 +272,7 @@ impl<'a> Lexer<'a> {
         }
         match self.word() {
             "" => Err(self.expected("a number")),
-            sign @ ("-" | "+" | "−") => parse_literal(&[sign, self.word()].concat()).map(Some),
+            sign if is_sign(sign) => parse_literal(&[sign, self.word()].concat()).map(Some),
             word => parse_literal(word).map(Some),
         }
     }

@@ -96,8 +96,7 @@ impl Statements {
         if given == 2 && lexer.take(b':') {
             (pattern[2], given) = (lexer.index(&self.states)?, 3);
             // In an MDP, a lone number after a third colon is the value.
-            let ends_in_value = |mut ahead: Lexer| ahead.value().is_ok() && ahead.at_statement();
-            if !(self.is_mdp && ends_in_value(*lexer)) && lexer.take(b':') {
+            if !(self.is_mdp && lexer.at_last_word()) && lexer.take(b':') {
                 (pattern[3], given) = (lexer.index(&self.observations)?, 4);
             }
         }

@@ -42,7 +42,12 @@ fn every_expected_value_is_matched() {
         let blind = [Blind::NEVER, Blind::Steps(1), Blind::Forever];
         let found = exact_values(&mut Solver::new(&model, &Limits::none()), horizon, &blind);
         for (field, row) in ["q", "q1", "qinf"].into_iter().zip(found) {
-            assert_eq!(Value::from_iter(row.iter().map(Rational::to_string)), line[field], "{field} of {}", line["file"]);
+            assert_eq!(
+                Value::from_iter(row.iter().map(Rational::to_string)),
+                line[field],
+                "{field} of {}",
+                line["file"]
+            );
         }
     }
 }
@@ -66,7 +71,8 @@ fn every_broken_file_is_refused_for_its_fault() {
 #[ignore = "needs EVPO_CORPUS"]
 fn every_fraction_from_storm_is_matched() {
     let table = fs::read_to_string(corpus().join("../peers/storm-exact.tsv")).unwrap();
-    let rows = table.lines().skip(1).map(|line| line.split('\t').collect_tuple::<(_, _, _, _)>().unwrap()).collect_vec();
+    let rows =
+        table.lines().skip(1).map(|line| line.split('\t').collect_tuple::<(_, _, _, _)>().unwrap()).collect_vec();
     assert!(!rows.is_empty());
     for (file, horizon, _, expected) in rows {
         let model = model(Path::new("pomdp").join(file));

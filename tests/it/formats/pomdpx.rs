@@ -1,0 +1,123 @@
+//! The POMDPX format.
+
+use evpo::{Blind, Model};
+use itertools::Itertools;
+
+use super::{LAMP, assert_refused, dense, edit, number, q, read, rewards};
+
+/// A `<CondProb>` or, for the variable `r`, a `<Func>`. Each entry is `instance = numbers`.
+fn factor(variable: &str, parents: &str, entries: &[&str]) -> String {
+    let (element, table) = if variable == "r" { ("Func", "ValueTable") } else { ("CondProb", "ProbTable") };
+    let entry =
+        |(instance, numbers)| format!("<Entry><Instance>{instance}</Instance><{table}>{numbers}</{table}></Entry>\n");
+    let entries: String = entries.iter().map(|text| entry(text.split_once(" = ").unwrap())).collect();
+    format!(
+        "<{element}><Var>{variable}</Var><Parent>{parents}</Parent><Parameter type='TBL'>\n{entries}</Parameter></{element}>"
+    )
+}
+
+fn file(variables: &str, [start, moves, sights, payoffs]: [String; 4]) -> String {
+    format!(
+        "<?xml version='1.0' encoding='ISO-8859-1'?>\n<pomdpx xmlns:='x'><Discount>0.9</Discount>\n\
+         <Variable>{variables}<RewardVar vname='r'/></Variable>\n<InitialStateBelief>{start}</InitialStateBelief>\n\
+         <StateTransitionFunction>{moves}</StateTransitionFunction>\n<ObsFunction>{sights}</ObsFunction>\n\
+         <RewardFunction>{payoffs}</RewardFunction></pomdpx>"
+    )
+}
+
+pub(super) fn lamp() -> String {
+    file(
+        "<StateVar vnamePrev='s0' vnameCurr='s1'><ValueEnum>off on</ValueEnum></StateVar>\
+         <ObsVar vname='o'><ValueEnum>dark dim bright</ValueEnum></ObsVar>\
+         <ActionVar vname='a'><ValueEnum>wait flip</ValueEnum></ActionVar>",
+        [
+            factor("s0", "null", &["- = 0.25 0.75"]),
+            factor("s1", "a s0", &["* - - = identity", "wait on - = 0.1 0.9", "flip - - = 0.2 0.8 0.7 0.3"]),
+            factor("o", "s1 a", &["* * * = 0.2", "- * dark = 0.6 0.1", "off * dim = 4e-1", "- * bright = 0 0.7"]),
+            factor("r", "a s0", &["* * = 5", "wait - = 0 3", "flip * = -1"]),
+        ],
+    )
+}
+
+/// A hidden coin is declared before a visible room. The coin's next side depends on the room reached.
+fn rooms() -> String {
+    file(
+        "<StateVar vnamePrev='coin0' vnameCurr='coin1'><NumValues>2</NumValues></StateVar>\
+         <StateVar vnamePrev='room0' vnameCurr='room1' fullyObs='true'><ValueEnum>west east</ValueEnum></StateVar>\
+         <ObsVar vname='o'><NumValues>2</NumValues></ObsVar><ActionVar vname='a'><NumValues>1</NumValues></ActionVar>",
+        [
+            factor("coin0", "room0", &["- - = 0.5 0.5 0.2 0.8"]) + &factor("room0", "null", &["- = uniform"]),
+            factor("coin1", "coin0 room1", &["- west - = identity", "* east - = 1/3 2/3"])
+                + &factor("room1", "room0", &["- - = 0.25 0.75 0 1"]),
+            factor("o", "coin1", &["- - = 0.9 0.1 0 1"]),
+            factor("r", "room0", &["east = 100"]) + &factor("r", "coin1 o", &["s0 o1 = 10"]),
+        ],
+    )
+}
+
+#[test]
+fn a_twin_of_a_pomdp_file_is_the_same_model() {
+    assert_eq!(read(lamp()), read(LAMP));
+    assert_eq!(q(&read(lamp()), 4, Blind::NEVER), q(&read(LAMP), 4, Blind::NEVER));
+}
+
+#[test]
+fn factors_multiply_and_reward_functions_add() -> evpo::Result<()> {
+    let model = read(rooms());
+    assert_eq!(model.states().names().join(" "), "west-s0 west-s1 east-s0 east-s1");
+    assert_eq!(model.observations().names().join(" "), "west-o0 west-o1 east-o0 east-o1");
+    assert_eq!(dense(model.start(), 4), "1/4 1/4 1/10 2/5");
+    let (action, state) = (model.actions().find("a0")?, |name| model.states().find(name));
+    assert_eq!(dense(model.transition(state("west-s1")?, action), 4), "0 1/4 1/4 1/2");
+    assert_eq!(dense(model.emission(action, state("east-s0")?), 4), "0 0 9/10 1/10");
+    // The second function is worth 10 × 0.1 for each unit of chance that the coin lands on s0.
+    assert_eq!(rewards(&model), "1/2 1/4 301/3 301/3");
+    Ok(())
+}
+
+#[test]
+fn a_fully_observed_variable_is_seen_before_the_first_action() {
+    let cases = |model: &Model| {
+        let cases = model.start_cases(model.start()).into_iter();
+        cases.map(|case| (case.name, case.probability, dense(&case.belief, 4))).collect_vec()
+    };
+    let case = |name: &str, belief: &str| (Some(name.to_owned()), number("1/2"), belief.to_owned());
+    let (model, mut pomdp, mut json) = (read(rooms()), Vec::new(), Vec::new());
+    model.write_pomdp(&mut pomdp).unwrap();
+    model.write_json(&mut json).unwrap();
+    for model in [model, read(pomdp), read(json)] {
+        assert_eq!(cases(&model), [case("west", "1/2 1/2 0 0"), case("east", "0 0 1/5 4/5")]);
+    }
+    assert_eq!(cases(&read(LAMP)), [(None, number("1"), "1/4 3/4 0 0".to_owned())]);
+}
+
+#[test]
+fn each_factor_is_repaired_before_the_product() {
+    let rounded = read(edit(&rooms(), "1/3 2/3", "0.333333 0.666666"));
+    assert_eq!((rounded.repairs().rows(), rounded), (4, read(rooms())));
+}
+
+#[test]
+fn each_fault_is_named_with_its_line() {
+    for (old, new, parts) in [
+        ("'TBL'", "'DD'", &["test:4:", "decision diagrams"][..]),
+        ("0.1 0.9", "0.1 0.8", &["test:9:", "row of `s1` for `wait on` sums to 0.9"]),
+        ("0.1 0.9", "0.1", &["test:9:", "expected 2 numbers, found 1"]),
+        ("0.1 0.9", "0,1 0,9", &["test:9:", "decimal point"]),
+        ("wait on -", "wait onn -", &["test:9:", "did you mean `on`"]),
+        ("wait on -", "wait -", &["test:9:", "2 values for 3 variables"]),
+        ("* - -", "flip - -", &["row of `s1` for `wait off` is missing"]),
+        ("* - -", "* * -", &["test:8:", "two dashes"]),
+        ("a s0", "a s2", &["test:7:", "unknown variable `s2`"]),
+        ("s1 a", "s0 a", &["test:12:", "`s0` cannot stand here", "vnameCurr"]),
+        ("vnameCurr='s1'", "vnameCurr='s1' fulyObs='true'", &["test:3:", "did you mean `fullyObs`"]),
+        ("<Discount>0.9</Discount>", "<Discont>0.9</Discont>", &["test:2:", "did you mean `Discount`"]),
+        ("</Discount>", "</Discont>", &["test:2:", "malformed XML"]),
+        ("</pomdpx>", "", &["test:2:", "ends before <pomdpx> is closed"]),
+        ("0.9<", "&nine;<", &["test:2:", "malformed XML"]),
+    ] {
+        assert_refused(edit(&lamp(), old, new), parts);
+    }
+    assert_refused(edit(&rooms(), "room1</Var><Parent>room0", "room1</Var><Parent>coin1"), &["cycle"]);
+    assert_refused("<Policy/>", &["not a model"]);
+}
