@@ -13,4 +13,4 @@ pub(crate) mod xml;
 pub(crate) use alpha::{AlphaVector, parse_alpha};
 pub use alpha::{parse_terminal_values, read_terminal_values};
 pub use load::{LoadOptions, load, read_model};
-pub(crate) use text::{read_bytes, read_text};
+pub(crate) use text::{numbered_lines, read_bytes, read_text};

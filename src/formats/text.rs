@@ -66,7 +66,7 @@ pub(super) fn line_ends(bytes: &[u8], range: std::ops::Range<usize>) -> impl Ite
 }
 
 /// Each line with its number, whichever way the lines end.
-pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends = line_ends(text.as_bytes(), 0..text.len()).chain([text.len()]);
     (1..).zip(ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end])))
 }

@@ -1,9 +1,11 @@
 //! The largest model that evpo takes. Each limit is checked before the memory behind it is allocated.
 
+use std::sync::LazyLock;
+
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-use super::{Distribution, Index};
+use super::{Distribution, Index, available_memory};
 use crate::error::{Error, Result, excerpt};
 use crate::number::{Exact, Literal};
 
@@ -18,6 +20,10 @@ pub(crate) const MAX_ENTRIES: usize = 10_000_000;
 
 /// The most bytes in a name.
 pub(crate) const MAX_NAME: usize = 1000;
+
+/// The most memory that loading was measured to take for each entry, and for each (state, action) pair.
+const BYTES_PER_ENTRY: usize = 128;
+const BYTES_PER_ROW: usize = 500;
 
 pub(crate) fn check_count(kind: &str, count: usize) -> Result<()> {
     match count {
@@ -38,11 +44,11 @@ pub(crate) fn check_name(kind: &str, name: &str) -> Result<()> {
     Err(Error::new(format!("the {kind} name `{}` {fault}", excerpt(name))))
 }
 
-/// The number of (state, action) pairs.
-pub(crate) fn check_rows(states: usize, actions: usize) -> Result<usize> {
-    states.checked_mul(actions).filter(|rows| *rows <= MAX_ROWS).ok_or_else(|| {
-        Error::new(format!("{states} states × {actions} actions are past the limit of {MAX_ROWS} pairs"))
-    })
+pub(crate) fn check_rows(states: usize, actions: usize) -> Result<()> {
+    match states.saturating_mul(actions) {
+        rows @ ..=MAX_ROWS => check_memory(rows * BYTES_PER_ROW),
+        _ => Err(Error::new(format!("{states} states × {actions} actions are past the limit of {MAX_ROWS} pairs"))),
+    }
 }
 
 /// A running count of entries, which refuses to pass [`MAX_ENTRIES`]. A long number counts once for each 128 bits.
@@ -53,7 +59,7 @@ impl Size {
     pub fn add(&mut self, entries: usize) -> Result<()> {
         self.0 = self.0.saturating_add(entries);
         if self.0 <= MAX_ENTRIES {
-            return Ok(());
+            return check_memory(self.0 * BYTES_PER_ENTRY);
         }
         Err(Error::new(format!("the tables are past the limit of {MAX_ENTRIES} non-zero entries")))
     }
@@ -72,10 +78,26 @@ impl Size {
         self.add(number.numerator().bit_len() / 128 + number.denominator().bit_len() / 128)
     }
 
+    /// As [`add_excess`](Self::add_excess), for a number as written.
+    pub fn add_length(&mut self, literal: &Literal) -> Result<()> {
+        if let Literal::Other(number) = literal { self.add_excess(number) } else { Ok(()) }
+    }
+
     pub fn add_literal(&mut self, literal: &Literal) -> Result<()> {
-        if let Literal::Other(number) = literal {
-            self.add_excess(number)?;
-        }
+        self.add_length(literal)?;
         self.add(1)
     }
+}
+
+/// Refuses a model that would take more `bytes` than the process may use. Small ones are spared the system calls.
+fn check_memory(bytes: usize) -> Result<()> {
+    const SMALL: usize = 32 << 20;
+    static AVAILABLE: LazyLock<u64> = LazyLock::new(available_memory);
+    if bytes <= SMALL || bytes as u64 <= *AVAILABLE {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "the rows and non-zero entries are past the limit for the {} MiB of memory available",
+        *AVAILABLE >> 20
+    )))
 }

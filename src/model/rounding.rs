@@ -5,7 +5,9 @@
 //! 2. if the simplest fractions within max(δ, 10⁻¹⁵) of the entries sum to 1, they are taken;
 //! 3. otherwise the row is divided by its sum.
 
-use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
+use std::ops::{Add, Div, Mul, Sub};
+
+use dashu_base::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -173,22 +175,33 @@ fn may_sum_to_one(fractions: &[(UBig, UBig)]) -> bool {
     above == below
 }
 
-/// The fraction of least denominator in [`low`, `high`] / `below`, by the continued fraction that the ends share.
+/// The fraction of least denominator in [`low`, `high`] / `below`.
 fn simplest_between(low: UBig, high: UBig, below: &UBig) -> (UBig, UBig) {
-    let (mut low, mut high) = ((low, below.clone()), (high, below.clone()));
-    let (mut last, mut before) = ((UBig::ONE, UBig::ZERO), (UBig::ZERO, UBig::ONE));
+    let (Ok(low), Ok(high), Ok(below)) = (u128::try_from(&low), u128::try_from(&high), u128::try_from(below)) else {
+        return shared_convergent::<UBig>(low, high, below.clone());
+    };
+    let (above, below) = shared_convergent::<u128>(low, high, below);
+    (above.into(), below.into())
+}
+
+/// Follows the continued fractions of the two ends until they part. No number grows past the arguments.
+fn shared_convergent<N: Clone + Ord + From<u8>>(low: N, high: N, below: N) -> (N, N)
+where
+    for<'a> &'a N: Add<Output = N> + Sub<Output = N> + Mul<Output = N> + Div<Output = N>,
+{
+    let (zero, one) = (N::from(0), N::from(1));
+    let (mut low, mut high) = ((low, below.clone()), (high, below));
+    let (mut last, mut before) = ((one.clone(), zero.clone()), (zero.clone(), one.clone()));
     loop {
-        let (mut term, rest) = (&low.0).div_rem(&low.1);
-        let high_rest = high.0 - &term * &high.1;
-        let ends = rest.is_zero() || high_rest >= high.1;
-        if ends && !rest.is_zero() {
-            term += 1u8;
-        }
-        let next = (&term * &last.0 + before.0, &term * &last.1 + before.1);
-        if ends {
+        let whole = &low.0 / &low.1;
+        let (low_rest, high_rest) = (&low.0 - &(&whole * &low.1), &high.0 - &(&whole * &high.1));
+        let parted = low_rest == zero || high_rest >= high.1;
+        let term = if parted && low_rest != zero { &whole + &one } else { whole };
+        let next = (&(&term * &last.0) + &before.0, &(&term * &last.1) + &before.1);
+        if parted {
             return next;
         }
         (before, last) = (last, next);
-        (low, high) = ((high.1, high_rest), (low.1, rest));
+        (low, high) = ((high.1, high_rest), (low.1, low_rest));
     }
 }

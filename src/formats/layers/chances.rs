@@ -1,9 +1,10 @@
 //! A table of probability rows, written in layers.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point};
@@ -18,6 +19,8 @@ enum Content {
     Fill(Literal),
     /// A whole row, whose non-zero cells are this part of `cells`.
     Row(Range<u32>),
+    /// 1 in the column that is the row's value on this axis, and 0 in the others.
+    Identity(Axis),
 }
 
 struct Statement {
@@ -35,10 +38,12 @@ pub(in crate::formats) struct ChanceLayers<I> {
     /// Number 0 is the row of zeros beneath all that the file says.
     statements: Vec<Statement>,
     cells: Vec<(u32, Literal)>,
-    /// Rows that show the same statements are equal, so each such set is resolved once: to (slot, whether repaired).
-    resolved: HashMap<Vec<u32>, (u32, bool)>,
+    resolved: Resolved,
     rows: Vec<Distribution<I>>,
+    /// The latest statement of each pattern that shows in the current row.
     showing: Vec<u32>,
+    /// All that the current row depends on.
+    key: Vec<u32>,
 }
 
 impl<I: Index> ChanceLayers<I> {
@@ -48,9 +53,10 @@ impl<I: Index> ChanceLayers<I> {
             patterns: Patterns::new(axes)?,
             statements: vec![Statement { content: Content::Row(0..0), base: 0, place: 0 }],
             cells: Vec::new(),
-            resolved: HashMap::new(),
+            resolved: Resolved::default(),
             rows: Vec::new(),
             showing: Vec::new(),
+            key: Vec::new(),
         })
     }
 
@@ -64,15 +70,13 @@ impl<I: Index> ChanceLayers<I> {
         ledger: &mut Ledger,
     ) -> Result<()> {
         ledger.written.add_literal(&number)?;
-        let (this, place) = (self.statements.len() as u32, place as u32);
-        let below = self.patterns.insert(pattern, this);
-        self.statements.push(match column {
-            Some(column) => {
-                let base = self.statements[below as usize].base;
-                Statement { content: Content::Cell { column, below, number }, base, place }
-            }
-            None => Statement { content: Content::Fill(number), base: this, place },
-        });
+        let Some(column) = column else {
+            self.cover(pattern, Content::Fill(number), place);
+            return Ok(());
+        };
+        let below = self.patterns.insert(pattern, self.statements.len() as u32);
+        let base = self.statements[below as usize].base;
+        self.statements.push(Statement { content: Content::Cell { column, below, number }, base, place: place as u32 });
         Ok(())
     }
 
@@ -80,12 +84,28 @@ impl<I: Index> ChanceLayers<I> {
     pub fn set_row(&mut self, pattern: &[Option<u32>], row: &Row, place: usize, ledger: &mut Ledger) -> Result<()> {
         ledger.written.add(usize::from(row.is_empty()))?;
         row.iter().try_for_each(|(_, number)| ledger.written.add_literal(number))?;
-        let (this, first) = (self.statements.len() as u32, self.cells.len() as u32);
+        let first = self.cells.len() as u32;
         self.cells.extend_from_slice(row);
-        self.patterns.insert(pattern, this);
-        let content = Content::Row(first..self.cells.len() as u32);
-        self.statements.push(Statement { content, base: this, place: place as u32 });
+        self.cover(pattern, Content::Row(first..self.cells.len() as u32), place);
         Ok(())
+    }
+
+    /// Makes each row that `pattern` covers certain of its own value on `axis`.
+    pub fn set_identity(
+        &mut self,
+        pattern: &[Option<u32>],
+        axis: Axis,
+        place: usize,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        self.cover(pattern, Content::Identity(axis), place);
+        ledger.written.add(1)
+    }
+
+    fn cover(&mut self, pattern: &[Option<u32>], content: Content, place: usize) {
+        let this = self.statements.len() as u32;
+        self.patterns.insert(pattern, this);
+        self.statements.push(Statement { content, base: this, place: place as u32 });
     }
 
     /// The slot of the row at `point`. `subject` names the row, and `line` turns a place into a line.
@@ -101,22 +121,34 @@ impl<I: Index> ChanceLayers<I> {
         self.showing.extend(self.patterns.covering(point, |_| true));
         let base = self.showing.iter().map(|top| self.statements[*top as usize].base).max().unwrap_or(0);
         self.showing.retain(|top| *top >= base);
-        if let Some(&(slot, repaired)) = self.resolved.get(&self.showing) {
+        self.key.clone_from(&self.showing);
+        if let Content::Identity(axis) = self.statements[base as usize].content {
+            // Inverted, a value cannot be taken for a statement's number.
+            self.key.push(!axis.value(point));
+        }
+        if let Some((slot, repaired)) = self.resolved.get(&self.key) {
             ledger.rule.repairs.rows += usize::from(repaired);
             return Ok(slot);
         }
         let repaired_before = ledger.rule.repairs.rows;
         let row = self
-            .flatten(base, ledger, subject)
+            .flatten(base, point, ledger, subject)
             .map_err(|error| if self.showing.is_empty() { error } else { error.at_line(line(self.last_place())) })?;
         let slot = self.rows.len() as u32;
         self.rows.push(row);
-        self.resolved.insert(self.showing.clone(), (slot, ledger.rule.repairs.rows > repaired_before));
+        self.resolved.insert(&self.key, slot, ledger.rule.repairs.rows > repaired_before);
         Ok(slot)
     }
 
     /// The whole-row statement `base` with the later cells laid over it.
-    fn flatten(&self, base: u32, ledger: &mut Ledger, subject: impl Fn() -> String) -> Result<Distribution<I>> {
+    fn flatten(
+        &self,
+        base: u32,
+        point: Point,
+        ledger: &mut Ledger,
+        subject: impl Fn() -> String,
+    ) -> Result<Distribution<I>> {
+        let one = Literal::ONE;
         let mut cells: Vec<(u32, Reverse<u32>, &Literal)> = Vec::new();
         for &top in &self.showing {
             let mut at = top;
@@ -129,12 +161,13 @@ impl<I: Index> ChanceLayers<I> {
         }
         match &self.statements[base as usize].content {
             Content::Row(range) => {
-                let row = &self.cells[range.start as usize..range.end as usize];
+                let row = part(&self.cells, range);
                 if cells.is_empty() {
                     return ledger.rule.apply(row, subject);
                 }
                 cells.extend(row.iter().map(|(column, number)| (*column, Reverse(base), number)));
             }
+            Content::Identity(axis) => cells.push((axis.value(point), Reverse(base), &one)),
             Content::Fill(number) if !number.is_zero() => {
                 cells.extend((0..self.width).map(|column| (column, Reverse(base), number)));
             }
@@ -160,4 +193,33 @@ impl<I: Index> ChanceLayers<I> {
     pub fn into_table(self, slots: Vec<u32>) -> Table<Distribution<I>> {
         Table::from_slots(self.rows, slots)
     }
+}
+
+/// Rows with the same key are equal, so each key is resolved once.
+#[derive(Default)]
+struct Resolved {
+    /// The keys end to end. One allocation for each would slow a large load by a fifth.
+    keys: Vec<u32>,
+    /// A part of `keys`, its row's slot, and whether that row was repaired.
+    known: HashTable<(Range<u32>, u32, bool)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Resolved {
+    fn get(&self, key: &[u32]) -> Option<(u32, bool)> {
+        let found = self.known.find(self.hasher.hash_one(key), |(range, ..)| part(&self.keys, range) == key);
+        found.map(|(_, slot, repaired)| (*slot, *repaired))
+    }
+
+    fn insert(&mut self, key: &[u32], slot: u32, repaired: bool) {
+        let first = self.keys.len() as u32;
+        self.keys.extend(key);
+        let entry = (first..self.keys.len() as u32, slot, repaired);
+        let rehash = |(range, ..): &(Range<u32>, _, _)| self.hasher.hash_one(part(&self.keys, range));
+        self.known.insert_unique(self.hasher.hash_one(key), entry, rehash);
+    }
+}
+
+fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::model::RowRule;
 use crate::model::limits::Size;
 
-/// The most steps spent on overlapping statements, beyond the few that every row takes.
+/// The most steps spent on overlapping statements and on folding rewards, beyond the few that every row takes.
 const MAX_STEPS: usize = 50_000_000;
 
 /// What reading one file has used up so far.
@@ -38,6 +38,8 @@ impl Ledger {
         if self.steps <= MAX_STEPS {
             return Ok(());
         }
-        Err(Error::new(format!("resolving the wildcards is past the limit of {MAX_STEPS} steps")))
+        Err(Error::new(format!(
+            "resolving the wildcards and folding the rewards is past the limit of {MAX_STEPS} steps"
+        )))
     }
 }

@@ -1,5 +1,6 @@
 //! Rewards written in layers, and their folding into R(s, a) = Σ T(s'|s,a) Z(o|a,s') R(a,s,s',o).
 
+use dashu_base::BitTest;
 use dashu_int::UBig;
 use hashbrown::HashMap;
 
@@ -95,7 +96,7 @@ impl<'a> Fold<'a> {
             let point = [a, s, next.position() as u32, 0];
             let beneath = self.latest(point, beneath, |depth| depth == Role::Next, ledger)?;
             let seen = &self.tables.emissions[self.tables.cell(*next, action)];
-            add_term(&mut sum, self.on_arrival(seen, point, beneath, ledger)?, weight)?;
+            add_term(&mut sum, self.on_arrival(seen, point, beneath, ledger)?, weight, ledger)?;
         }
         within_digits(sum / row.total())
     }
@@ -136,10 +137,10 @@ impl<'a> Fold<'a> {
             let number = &numbers[self.latest(point, beneath, |depth| depth == role, ledger)? as usize];
             if *number != numbers[beneath as usize] {
                 uncovered -= weight;
-                add_term(&mut sum, number.exact(), weight)?;
+                add_term(&mut sum, number.exact(), weight, ledger)?;
             }
         }
-        add_term(&mut sum, numbers[beneath as usize].exact(), &uncovered)?;
+        add_term(&mut sum, numbers[beneath as usize].exact(), &uncovered, ledger)?;
         within_digits(sum / row.total())
     }
 
@@ -149,8 +150,11 @@ impl<'a> Fold<'a> {
     }
 }
 
-fn add_term(sum: &mut Exact, value: Exact, weight: &UBig) -> Result<()> {
+fn add_term(sum: &mut Exact, value: Exact, weight: &UBig, ledger: &mut Ledger) -> Result<()> {
     if !value.is_zero() {
+        // Adding long fractions takes time in the product of their lengths.
+        let length = |number: &Exact| number.numerator().bit_len().max(number.denominator().bit_len());
+        ledger.spend((length(sum) / 128) * (1 + length(&value) / 128))?;
         *sum = within_digits(value * weight + &*sum)?;
     }
     Ok(())

@@ -58,15 +58,20 @@ fn read_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<&'a str>> {
     Ok(words)
 }
 
+/// Whether `word` was meant as a number, even if it is a malformed one such as `0,5`.
+fn looks_numeric(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit() || b"+-.,/eE".contains(&byte))
+        && word.starts_with(|first: char| !first.is_alphabetic())
+        && word.contains(char::is_numeric)
+}
+
 fn read_names<I: Index>(lexer: &mut Lexer) -> Result<Names<I>> {
     let words = read_list(lexer)?;
     if let [count] = words[..] {
         if let Ok(count) = count.parse() {
             return Names::numbered(count);
         }
-        if count.bytes().all(|byte| byte.is_ascii_digit() || b"+-.,eE".contains(&byte))
-            && count.contains(char::is_numeric)
-        {
+        if looks_numeric(count) {
             return Err(Error::new(format!("`{}` is not a number of {}s", excerpt(count), I::KIND))
                 .with_help(format!("give a whole number from 1 to the limit of {}, or names", limits::MAX_ITEMS)));
         }
@@ -82,18 +87,22 @@ fn start_belief(setting: Setting, words: &[&str], states: &Names<State>, rule: &
     let no_mass = || Error::new("the start belief has no mass").with_help("leave at least one state to start in");
     if setting == Setting::Start {
         let is_name = |word: &&str| states.named(word).is_some_and(|state| word.parse() != Ok(state.position()));
-        let numeric = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        let numeric = |word: &&str| looks_numeric(word);
         match words {
             [word] if word.eq_ignore_ascii_case("uniform") && !is_name(word) => {
                 return Belief::uniform(states.iter()).ok_or_else(no_mass);
             }
             [word] if states.find(word).is_ok() || (states.count() > 1 && word.parse::<usize>().is_ok()) => {}
-            _ if words.len() == states.count() && words.iter().all(|word| parse_literal(word).is_ok()) => {
-                let row = (0..).zip(words).map(|(at, word)| Ok((at, parse_literal(word)?)));
-                return rule.apply(&row.collect::<Result<Vec<_>>>()?, || "the start belief".to_owned());
-            }
-            _ if words.iter().all(numeric) && !words.iter().all(is_name) => {
-                words.iter().try_for_each(|word| parse_literal(word).map(drop))?;
+            _ if words.iter().all(numeric) && (words.len() == states.count() || !words.iter().all(is_name)) => {
+                let (mut row, mut size) = (Vec::new(), limits::Size::default());
+                for (at, word) in (0..).zip(words) {
+                    let number = parse_literal(word)?;
+                    size.add_length(&number)?;
+                    row.push((at, number));
+                }
+                if row.len() == states.count() {
+                    return rule.apply(&row, || "the start belief".to_owned());
+                }
                 let message = format!("the start belief has {} numbers for {} states", words.len(), states.count());
                 return Err(Error::new(message).with_help("give one for each state, or use `start include:`"));
             }

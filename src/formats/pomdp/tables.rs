@@ -168,10 +168,7 @@ impl Head {
             if width != self.states {
                 return Err(Error::new("`identity` needs as many observations as states"));
             }
-            let states = pattern[1].map_or(0..width as u32, |state| state..state + 1);
-            return states.into_iter().try_for_each(|state| {
-                layers.set_row(&[self.action, Some(state)], &[(state, Literal::ONE)], self.place, ledger)
-            });
+            return layers.set_identity(&pattern, Axis::whole(Role::State, width), self.place, ledger);
         }
         let height = self.state.is_none().then_some(self.states);
         read_rows(lexer, height, width, |at, row, place| {
@@ -187,7 +184,7 @@ fn read_rows(
     width: usize,
     mut keep: impl FnMut(Option<u32>, &Row, usize) -> Result<()>,
 ) -> Result<()> {
-    let mut row = Vec::new();
+    let (mut row, mut size) = (Vec::new(), limits::Size::default());
     for at in 0..height.unwrap_or(1) {
         let place = lexer.place();
         row.clear();
@@ -197,6 +194,7 @@ fn read_rows(
                 return Err(Error::new(format!("expected {wanted} numbers, found {}", at * width + column)));
             };
             if !number.is_zero() {
+                size.add_length(&number)?;
                 row.push((column as u32, number));
             }
         }

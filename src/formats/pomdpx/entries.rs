@@ -2,17 +2,18 @@
 
 use super::variables::Variable;
 use crate::error::{Error, Result};
-use crate::formats::layers::{ChanceLayers, Ledger, RewardLayers};
+use crate::formats::layers::{Axis, ChanceLayers, Ledger, RewardLayers};
 use crate::formats::xml::Element;
 use crate::model::State;
+use crate::model::limits::Size;
 use crate::number::{Literal, parse_literal};
 
 /// One `<Instance>` with its numbers.
 pub(super) struct Entry<'a> {
     /// A value for each variable, or `None` for `*` and `-`.
     pattern: Vec<Option<u32>>,
-    /// The position and size of each variable marked `-`.
-    dashes: Vec<(usize, u32)>,
+    /// The position and axis of each variable marked `-`.
+    dashes: Vec<(usize, Axis)>,
     numbers: &'a Element,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Entry<'a> {
         }
         let (mut pattern, mut dashes) = (Vec::with_capacity(count), Vec::new());
         for (word, variable) in instance.text.split_ascii_whitespace().zip(variables) {
-            dashes.extend((word == "-").then_some((pattern.len(), variable.axis.size)));
+            dashes.extend((word == "-").then_some((pattern.len(), variable.axis)));
             let value = (!matches!(word, "*" | "-")).then(|| variable.position(word));
             pattern.push(value.transpose().map_err(|error| error.at_line(instance.line))?);
         }
@@ -59,18 +60,22 @@ impl<'a> Entry<'a> {
 
     /// Calls `visit` with each number, and the pattern with its dashes filled in. The rightmost changes fastest.
     fn each_number(mut self, mut visit: impl FnMut(&[Option<u32>], Literal) -> Result<()>) -> Result<()> {
-        let wanted = self.dashes.iter().fold(1usize, |count, (_, size)| count.saturating_mul(*size as usize));
+        let wanted = self.dashes.iter().fold(1usize, |count, (_, axis)| count.saturating_mul(axis.size as usize));
         let found = self.numbers.text.split_whitespace().count();
         if found != wanted {
             return Err(self.numbers.error(format!("expected {wanted} numbers, found {found}")));
         }
+        let mut size = Size::default();
         self.dashes.iter().for_each(|(at, _)| self.pattern[*at] = Some(0));
         for word in self.numbers.text.split_whitespace() {
-            let visited = parse_literal(word).and_then(|number| visit(&self.pattern, number));
+            let visited = parse_literal(word).and_then(|number| {
+                size.add_length(&number)?;
+                visit(&self.pattern, number)
+            });
             visited.map_err(|error| error.at_line(self.numbers.line))?;
-            for (at, size) in self.dashes.iter().rev() {
+            for (at, axis) in self.dashes.iter().rev() {
                 let value = &mut self.pattern[*at];
-                *value = value.map(|value| (value + 1) % size);
+                *value = value.map(|value| (value + 1) % axis.size);
                 if *value != Some(0) {
                     break;
                 }
@@ -88,22 +93,22 @@ impl<'a> Entry<'a> {
     }
 
     /// The last variable is the one whose `width` values a row ranges over.
-    pub fn add_chances(mut self, layers: &mut ChanceLayers<State>, width: u32, ledger: &mut Ledger) -> Result<()> {
+    pub fn add_chances(self, layers: &mut ChanceLayers<State>, width: u32, ledger: &mut Ledger) -> Result<()> {
         let (last, line) = (self.pattern.len() - 1, self.numbers.line);
         if self.says("uniform") {
             return layers.set(&self.pattern[..last], self.pattern[last], Literal::share(width as usize), line, ledger);
         }
         if self.says("identity") {
-            let [(parent, size), own] = self.dashes[..] else { return Err(self.misused_identity()) };
-            if own != (last, size) {
-                return Err(self.misused_identity());
-            }
-            return (0..width).try_for_each(|value| {
-                self.pattern[parent] = Some(value);
-                layers.set_row(&self.pattern[..last], &[(value, Literal::ONE)], line, ledger)
-            });
+            return match self.dashes[..] {
+                [(_, parent), (at, own)] if at == last && parent.size == own.size => {
+                    layers.set_identity(&self.pattern[..last], parent, line, ledger)
+                }
+                _ => Err(self
+                    .numbers
+                    .error("`identity` needs two dashes, one of them last, over variables of equal size")),
+            };
         }
-        if self.dashes.last() != Some(&(last, width)) {
+        if self.dashes.last().is_none_or(|(at, _)| *at != last) {
             return self
                 .each_number(|pattern, number| layers.set(&pattern[..last], pattern[last], number, line, ledger));
         }
@@ -117,9 +122,5 @@ impl<'a> Entry<'a> {
             }
             Ok(())
         })
-    }
-
-    fn misused_identity(&self) -> Error {
-        self.numbers.error("`identity` needs two dashes, one of them last, over variables of equal size")
     }
 }

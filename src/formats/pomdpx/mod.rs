@@ -60,7 +60,7 @@ fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result
     let (states, actions) = (variables.count(Role::State), variables.count(Role::Action));
     let rows = || iproduct!(0..actions, 0..states);
     let (before, after) = (|(action, state)| [action, state, 0, 0], |(action, next)| [action, 0, next, 0]);
-    ledger.built.clone().add(moves.least_entries(rows().map(before), ledger)?)?;
+    ledger.built.clone().add(moves.least_entries(rows().map(before), (states * actions) as usize, ledger)?)?;
 
     let start = initial.row([0; 4], 0, ledger)?;
     let transitions = table(rows().map(|row| moves.row(before(row), 0, ledger)))?;

@@ -151,16 +151,21 @@ impl<'a> Network<'a> {
         Ok(row)
     }
 
-    /// A bound below the entries in the rows at `points`, so that a huge product is refused before it is built.
-    pub fn least_entries(&mut self, points: impl Iterator<Item = Point>, ledger: &mut Ledger) -> Result<usize> {
-        // Any rows give a bound, and so few cost nothing beside the table.
-        const SAMPLED: usize = 10_000;
+    /// A bound below the entries in the `rows` at `points`, so that a huge product is refused before it is built.
+    pub fn least_entries(
+        &mut self,
+        points: impl Iterator<Item = Point>,
+        rows: usize,
+        ledger: &mut Ledger,
+    ) -> Result<usize> {
+        // Any rows give a bound, so counting goes on past the first few only while the table looks too large.
+        const SAMPLED: usize = 1000;
         let (repairs, mut entries) = (ledger.rule.repairs.rows, 0);
-        for point in points.take(SAMPLED) {
+        for (counted, point) in (1..).zip(points) {
             let mut free = self.factors.iter_mut().filter(|factor| !factor.is_chained);
             entries +=
                 free.try_fold(1, |count, factor| factor.row(point, ledger).map(|row| count * row.weights().len()))?;
-            if entries > limits::MAX_ENTRIES {
+            if entries > limits::MAX_ENTRIES || (counted > SAMPLED && entries * rows / counted < limits::MAX_ENTRIES) {
                 break;
             }
         }

@@ -90,7 +90,7 @@ impl Variables {
         limits::check_count(State::KIND, states)?;
         limits::check_count(Action::KIND, actions)?;
         limits::check_count(Observation::KIND, product(self.seen()))?;
-        limits::check_rows(states, actions).map(drop)
+        limits::check_rows(states, actions)
     }
 
     pub fn of(&self, role: Role) -> impl Iterator<Item = &Variable> + Clone {
