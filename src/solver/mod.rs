@@ -1,32 +1,66 @@
-//! Computes Q, Q^k and Q^∞.
+//! Computes Q, Q^k and Q^∞. docs/solver.md explains how the parts fit.
 
+mod budget;
+mod certificate;
+mod enclosure;
+mod float;
+mod lanes;
 mod limits;
 mod query;
+mod schedule;
+mod search;
+mod store;
+mod term;
 
+use std::io::Write;
 use std::time::Instant;
 
-use hashbrown::HashMap;
+use budget::{Allowance, Budget, Meter};
+use certificate::{Claim, StageKey};
+use itertools::Itertools;
 pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
 pub use query::{ActionValues, Blind, MAX_HORIZON};
+use schedule::{Schedule, Threads};
+use search::Bounds;
+use store::Store;
+use store::losses::Range;
+use store::plan::PlanId;
+use store::stage::StageId;
 
-use crate::error::Result;
-use crate::model::{Action, Belief, Model, Sense};
-use crate::number::{Exact, Value};
+use crate::error::{Error, Result};
+use crate::model::{Belief, Index, Model, Sense};
+use crate::number::Value;
 
-/// Solves one model. It remembers its work, so ask one solver all the questions about a model.
+#[inline]
+fn tune(index: usize, default: f64) -> f64 {
+    static T: std::sync::LazyLock<[f64; 40]> = std::sync::LazyLock::new(|| {
+        std::array::from_fn(|i| std::env::var(format!("T{i}")).map_or(f64::NAN, |v| v.parse().unwrap()))
+    });
+    if T[index].is_nan() { default } else { T[index] }
+}
+
+/// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
 pub struct Solver<'m> {
     model: &'m Model,
     limits: Limits,
-    started: Instant,
-    work: u64,
-    known: HashMap<(Belief, usize, usize), Value>,
+    deadline: Option<Instant>,
+    /// How many questions share the time that is left.
+    sharers: u32,
+    budget: Budget,
+    threads: Threads,
+    store: Option<Store<'m>>,
 }
+
+/// For each stage and within it each action: the value in the model's own sense, and the reasons for it.
+type Answers = Vec<(Value, Bounds)>;
 
 impl<'m> Solver<'m> {
     /// A solver for `model`. Its time limit starts now.
     pub fn new(model: &'m Model, limits: &Limits) -> Self {
-        Self { model, limits: limits.clone(), started: Instant::now(), work: 0, known: HashMap::new() }
+        let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
+        let (budget, threads) = (Budget::new(limits), Threads::default());
+        Self { model, limits: limits.clone(), deadline, sharers: 1, budget, threads, store: None }
     }
 
     /// The model being solved.
@@ -44,66 +78,138 @@ impl<'m> Solver<'m> {
         if self.limits.monitor.is_interrupted() {
             return Some(Stop::Interrupted);
         }
-        self.limits.time.is_some_and(|time| self.started.elapsed() >= time).then_some(Stop::TimeLimit)
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline).then_some(Stop::TimeLimit)
     }
 
     /// The bytes that the search may use.
     pub(crate) fn memory_limit(&self) -> u64 {
-        self.limits.memory.unwrap_or(1 << 32)
+        self.budget.memory_limit()
+    }
+
+    /// Lets the next question take only its share of the time left, as one of `questions`.
+    pub(crate) fn share_time(&mut self, questions: usize) {
+        self.sharers = u32::try_from(questions).unwrap_or(u32::MAX).max(1);
     }
 
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
     pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
+        let (answers, stop) = self.answer(belief, horizon, blind, false)?;
+        Ok(self.tabulate(&answers, stop, horizon, blind))
+    }
+
+    /// Like [`action_values`](Self::action_values), and also writes a certificate of every value to `out`.
+    pub fn certify(
+        &mut self,
+        belief: &Belief,
+        horizon: usize,
+        blind: &[Blind],
+        out: &mut impl Write,
+    ) -> Result<ActionValues> {
+        if blind.is_empty() {
+            return Err(Error::new("a certificate needs at least one value to claim"));
+        }
+        let (answers, stop) = self.answer(belief, horizon, blind, true)?;
+        let claims = blind.iter().unique().flat_map(|&k| {
+            let row = self.row(&answers, horizon, blind, k).iter().enumerate();
+            row.map(move |(action, (value, Bounds { plan, term, .. }))| Claim {
+                blind: k,
+                stage: stage_key(horizon, k),
+                action,
+                value,
+                plan: *plan,
+                term,
+            })
+        });
+        certificate::write(out, (self.model, self.store.as_ref()), (belief, horizon), &claims.collect_vec())?;
+        Ok(self.tabulate(&answers, stop, horizon, blind))
+    }
+
+    fn row<'a>(&self, answers: &'a Answers, horizon: usize, blind: &[Blind], k: Blind) -> &'a [(Value, Bounds)] {
+        let stage = stage_keys(horizon, blind).iter().position(|stage| *stage == stage_key(horizon, k));
+        answers.chunks(self.model.actions().count()).nth(stage.unwrap_or(0)).unwrap_or_default()
+    }
+
+    fn tabulate(&self, answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> ActionValues {
+        let q = blind
+            .iter()
+            .map(|k| self.row(answers, horizon, blind, *k).iter().map(|(value, _)| value.clone()).collect());
+        ActionValues { q: q.collect(), stop: stop.filter(|_| answers.iter().any(|(value, _)| !value.is_exact())) }
+    }
+
+    fn answer(
+        &mut self,
+        belief: &Belief,
+        horizon: usize,
+        blind: &[Blind],
+        recording: bool,
+    ) -> Result<(Answers, Option<Stop>)> {
         check_horizon(horizon)?;
         let model = self.model;
-        let mut q: Vec<Vec<Value>> = Vec::new();
-        for k in blind {
-            self.work = 0;
-            let k = if let Blind::Steps(k) = k { horizon.min(*k) } else { horizon };
-            let gains = model.actions().iter().map(|action| self.q(belief, action, horizon, k));
-            q.push(gains.map(|gain| if model.sense() == Sense::Cost { gain.negated() } else { gain }).collect());
+        if belief.weights().iter().any(|(state, _)| state.position() >= model.states().count()) {
+            return Err(Error::new("the belief is over the states of another model"));
         }
-        let unfinished = q.iter().flatten().any(|value| !value.is_exact());
-        if unfinished {
-            self.known.retain(|_, value| value.is_exact());
-        }
-        Ok(ActionValues { q, stop: unfinished.then(|| self.expired().unwrap_or(Stop::WorkLimit)) })
-    }
-
-    fn q(&mut self, belief: &Belief, action: Action, steps: usize, blind: usize) -> Value {
-        let model = self.model;
-        let future = if blind > 0 {
-            self.v(model.predict(belief, action), steps - 1, blind - 1)
-        } else {
-            let outcomes = model.successors(belief, action).into_iter();
-            outcomes
-                .fold(Value::point(Exact::ZERO), |sum, (_, p, next)| sum.plus(&self.v(next, steps - 1, 0).weighted(&p)))
+        let sharers = std::mem::replace(&mut self.sharers, 1);
+        let share = |deadline: Instant| {
+            let now = Instant::now();
+            now + deadline.saturating_duration_since(now) / sharers
         };
-        Value::point(belief.expectation(|state| model.gain(state, action)))
-            .plus(&future.weighted(model.exact_discount()))
+        self.budget.begin(self.deadline.map(share));
+        let own_sense = |gain: Value| if model.sense() == Sense::Cost { gain.negated() } else { gain };
+        let keys = stage_keys(horizon, blind);
+
+        let stages = self.open_stages(&keys, horizon, recording);
+        let (Some(stages), Some(store)) = (stages, &mut self.store) else {
+            let value = own_sense(enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
+            let answer =
+                |(_, action)| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
+            let answers = keys.iter().cartesian_product(0..model.actions().count()).map(answer).collect();
+            let stop = self.budget.stop().unwrap_or(Stop::MemoryLimit);
+            self.forget();
+            return Ok((answers, Some(stop)));
+        };
+        let (budget, limits, threads) = (&self.budget, &self.limits, &self.threads);
+        let (tasks, stop) = Schedule { store, budget, limits, threads, belief }.run(&stages);
+        let answers = tasks.into_iter().map(|task| {
+            let enclose = || {
+                enclosure::shortened(store.losses.gain(model, belief, horizon, (task.bounds.lower, task.bounds.upper)))
+            };
+            (own_sense(task.exact.map_or_else(enclose, Value::point)), task.bounds)
+        });
+        Ok((answers.collect(), stop))
     }
 
-    fn v(&mut self, belief: Belief, steps: usize, blind: usize) -> Value {
-        let model = self.model;
-        if steps == 0 {
-            let values = model.terminal_gains().iter().map(|v| belief.expectation(|s| &v[crate::Index::position(s)]));
-            return Value::point(values.max().unwrap_or_default());
+    /// Builds the tables, which a work limit does not stop. `None` when another limit does.
+    fn open_stages(&mut self, keys: &[StageKey], horizon: usize, recording: bool) -> Option<Vec<StageId>> {
+        let is_crowded = !self.budget.fits(self.budget.memory_used());
+        if is_crowded
+            || self.store.as_ref().is_some_and(|store| store.horizon < horizon || store.records.is_some() != recording)
+        {
+            self.forget();
         }
-        let key = (belief, steps, blind);
-        if let Some(value) = self.known.get(&key) {
-            return value.clone();
+        let unlimited = Allowance::new(u64::MAX);
+        let mut meter = Meter::new(&self.budget, &unlimited);
+        if self.store.is_none() {
+            self.store = Store::new(self.model, horizon, recording, &mut meter);
         }
-        self.work += 1000;
-        self.limits.monitor.add_work(1000);
-        if self.expired().is_some() || self.limits.work.is_some_and(|limit| self.work > limit) {
-            let gains = model.states().iter().flat_map(|s| model.actions().iter().map(move |a| model.gain(s, a)));
-            let largest = gains.chain(model.terminal_gains().iter().flatten()).cloned().map(dashu_base::Abs::abs).max();
-            let bound = largest.unwrap_or_default() * Exact::from(steps + 1);
-            return Value::between(-&bound, bound);
-        }
-        let values = model.actions().iter().map(|action| self.q(&key.0, action, steps, blind));
-        let best = values.reduce(|a, b| a.greater(&b)).expect("a model has an action");
-        self.known.insert(key, best.clone());
-        best
+        let store = self.store.as_mut()?;
+        let stages =
+            keys.iter().map(|(steps, blind)| store.open_stage(*steps, *blind, &self.budget, &mut meter)).collect();
+        drop(meter);
+        self.budget.begin(self.budget.deadline);
+        stages
     }
+
+    fn forget(&mut self) {
+        self.store = None;
+        self.budget.release_all();
+    }
+}
+
+fn stage_key(horizon: usize, blind: Blind) -> StageKey {
+    (horizon, if let Blind::Steps(steps) = blind { steps.min(horizon) } else { horizon })
+}
+
+/// The distinct stages that a question asks about.
+fn stage_keys(horizon: usize, blind: &[Blind]) -> Vec<StageKey> {
+    blind.iter().map(|k| stage_key(horizon, *k)).sorted().dedup().collect()
 }

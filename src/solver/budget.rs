@@ -1,0 +1,185 @@
+//! Counts work and memory against the limits.
+//!
+//! Work is counted in ticks of about a nanosecond. The count depends only on what was computed, so on one thread a
+//! work limit stops a search at the same point every time.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use sysinfo::System;
+
+use super::{Limits, Monitor, Stop};
+
+/// Ticks in one of the units that users see.
+pub const TICKS_PER_UNIT: u64 = 32;
+
+/// Ticks between two looks at the shared counters and the clock.
+const TICKS_PER_CHECK: u64 = 1 << 14;
+
+/// Any machine has this many bytes, so a smaller search does not ask the system.
+const ALWAYS_AVAILABLE: u64 = 16 << 20;
+
+/// The limits that every thread shares.
+pub struct Budget {
+    pub deadline: Option<Instant>,
+    monitor: Monitor,
+    memory_limit: OnceLock<u64>,
+    memory: AtomicU64,
+    /// Ticks spent on the current question.
+    spent: AtomicU64,
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            deadline: None,
+            monitor: limits.monitor.clone(),
+            memory_limit: limits.memory.map_or_else(OnceLock::new, OnceLock::from),
+            memory: AtomicU64::new(0),
+            spent: AtomicU64::new(0),
+        }
+    }
+
+    /// Starts a question that must be answered by `deadline`.
+    pub fn begin(&mut self, deadline: Option<Instant>) {
+        self.deadline = deadline;
+        *self.spent.get_mut() = 0;
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Relaxed)
+    }
+
+    pub fn memory_limit(&self) -> u64 {
+        *self.memory_limit.get_or_init(|| available_memory() / 2)
+    }
+
+    pub fn memory_used(&self) -> u64 {
+        self.memory.load(Relaxed)
+    }
+
+    /// Whether `bytes` more would stay within the memory limit.
+    pub fn fits(&self, bytes: u64) -> bool {
+        let total = self.memory_used().saturating_add(bytes);
+        (self.memory_limit.get().is_none() && total <= ALWAYS_AVAILABLE) || total <= self.memory_limit()
+    }
+
+    /// Counts `bytes` as held until [`release_all`](Self::release_all).
+    pub fn hold(&self, bytes: usize) {
+        self.memory.fetch_add(bytes as u64, Relaxed);
+    }
+
+    pub fn release_all(&mut self) {
+        *self.memory.get_mut() = 0;
+    }
+
+    /// The limit, other than work, that has been reached.
+    pub fn stop(&self) -> Option<Stop> {
+        if self.monitor.is_interrupted() {
+            Some(Stop::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Some(Stop::TimeLimit)
+        } else {
+            (!self.fits(0)).then_some(Stop::MemoryLimit)
+        }
+    }
+}
+
+fn available_memory() -> u64 {
+    let machine = System::new().into_iter().flat_map(|mut system| {
+        system.refresh_memory();
+        [Some(system.available_memory()), system.cgroup_limits().map(|limits| limits.total_memory)]
+    });
+    #[cfg(unix)]
+    let caps = [rustix::process::Resource::As, rustix::process::Resource::Data]
+        .map(|of| rustix::process::getrlimit(of).current);
+    #[cfg(not(unix))]
+    let caps = [None];
+    machine.chain(caps).flatten().filter(|bytes| *bytes > 0).min().unwrap_or(1 << 32)
+}
+
+/// The ticks that one task has left in its turn, shared by the threads that work on it.
+pub struct Allowance(AtomicI64);
+
+impl Allowance {
+    pub fn new(ticks: u64) -> Self {
+        Self(AtomicI64::new(i64::try_from(ticks).unwrap_or(i64::MAX)))
+    }
+}
+
+/// One thread's count. It reports in batches, since the shared counters are slow to write.
+pub struct Meter<'a> {
+    budget: &'a Budget,
+    allowance: &'a Allowance,
+    /// Every tick so far, those of forked tasks included.
+    ticks: u64,
+    unreported: u64,
+    unreported_bytes: usize,
+    next_report: u64,
+    exhausted: bool,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(budget: &'a Budget, allowance: &'a Allowance) -> Self {
+        let left = allowance.0.load(Relaxed);
+        let next_report = TICKS_PER_CHECK.min(left.max(0) as u64);
+        Self { budget, allowance, ticks: 0, unreported: 0, unreported_bytes: 0, next_report, exhausted: left <= 0 }
+    }
+
+    /// A meter for a task that runs beside this one.
+    pub fn fork(&self) -> Self {
+        Self::new(self.budget, self.allowance)
+    }
+
+    /// Takes in the ticks of forked tasks, which have reported them already.
+    pub fn join(&mut self, ticks: u64) {
+        self.ticks += ticks;
+        self.report();
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Whether the turn is over or a limit has been reached. Once true, it stays true.
+    pub fn exhausted(&self) -> bool {
+        self.exhausted
+    }
+
+    #[inline]
+    pub fn charge(&mut self, ticks: usize) {
+        self.ticks += ticks as u64;
+        self.unreported += ticks as u64;
+        if self.unreported >= self.next_report {
+            self.report();
+        }
+    }
+
+    /// Counts memory that is kept, and the time that it takes to fill.
+    pub fn hold(&mut self, bytes: usize) {
+        self.unreported_bytes += bytes;
+        self.charge(bytes / 2);
+    }
+
+    #[cold]
+    fn report(&mut self) {
+        let left = self.flush();
+        self.next_report = TICKS_PER_CHECK;
+        self.exhausted |= left <= 0 || self.budget.stop().is_some();
+    }
+
+    fn flush(&mut self) -> i64 {
+        let ticks = std::mem::take(&mut self.unreported);
+        self.budget.hold(std::mem::take(&mut self.unreported_bytes));
+        self.budget.spent.fetch_add(ticks, Relaxed);
+        self.budget.monitor.add_work(ticks / TICKS_PER_UNIT);
+        self.allowance.0.fetch_sub(ticks as i64, Relaxed) - ticks as i64
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}

@@ -1,0 +1,191 @@
+//! Finds a plan that is exactly optimal.
+//!
+//! The most promising action is solved. Each other is then shown to be no better, in floats, and is solved too only
+//! when that fails. Two solved plans that floats cannot tell apart are compared in whole numbers. So this search walks
+//! little more than the optimal policy. Every function here returns `None` when the meter runs out.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+
+use super::expansion::Expansion;
+use super::node::Node;
+use super::recall::MOST_COVER_STATES;
+use super::{Bounds, Goal, NEGLIGIBLE, Search};
+use crate::number::Exact;
+use crate::solver::store::grow_stack;
+use crate::solver::store::plan::{PlanId, weigh};
+use crate::solver::term::Term;
+
+impl<'s> Search<'s> {
+    /// The best plan that begins with `action`.
+    pub fn solve_action(&mut self, node: &Node<'_>, action: usize) -> Option<Bounds> {
+        let mut expansion = self.expand(node, action);
+        let solved = self.solve_expansion(node, &mut expansion);
+        self.spare_expansions.push(expansion);
+        solved
+    }
+
+    /// The exact gain of a plan at a node.
+    pub fn evaluate(&mut self, node: &Node<'_>, plan: PlanId) -> Option<Exact> {
+        self.evaluate_in_parallel(plan);
+        let belief = self.belief(node);
+        self.store.plan_value(plan, belief, &mut self.meter)
+    }
+
+    fn evaluate_in_parallel(&mut self, id: PlanId) {
+        let (store, plan) = (self.store, self.store.plan(id));
+        if !plan.is_evaluated() && self.forks_at(store.stage(store.view(plan.view).stage)) && !self.meter.exhausted() {
+            let mut successors = plan.successors.iter().copied().unique().collect_vec();
+            self.fork(&mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
+        }
+        store.plan_gains(id, &mut self.meter);
+    }
+
+    fn solve_expansion(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>) -> Option<Bounds> {
+        let from = (node, expansion.action, &*expansion.weights);
+        self.for_each(node, &mut expansion.branches, |search, branch| {
+            branch.bounds = search.descend(from, branch, Self::solve).unwrap_or(Bounds::at_least(0.0));
+        });
+        if expansion.branches.iter().any(|branch| branch.bounds.upper.is_infinite()) {
+            return None;
+        }
+        self.back_up(expansion);
+        let (plan, term) = (self.plan_of(node, expansion), self.term_of(node, expansion));
+        Some(Bounds { lower: expansion.lower, upper: expansion.upper, plan, term })
+    }
+
+    fn solve(&mut self, node: &Node<'_>) -> Option<Bounds> {
+        if self.meter.exhausted() {
+            return None;
+        }
+        let (mut rows, least) = self.table_rows(node);
+        let solved = self.solve_with(node, &mut rows, least);
+        self.spare_floats.push(rows);
+        solved
+    }
+
+    fn solve_with(&mut self, node: &Node<'_>, rows: &mut [f64], (least, leader): (f64, usize)) -> Option<Bounds> {
+        let (store, lower) = (self.store, rows[leader]);
+        let mut best = None;
+        if let Some(plan) = store.linear(node.view, leader, &mut self.meter) {
+            let upper = store.rounding.above(least);
+            rows[leader] = f64::INFINITY;
+            if rows.iter().any(|row| *row < upper) {
+                let outdone = store.outdone(node.view, leader, plan, &mut self.meter)?;
+                rows.iter_mut().zip(outdone).filter(|(_, outdone)| **outdone).for_each(|(row, _)| *row = f64::INFINITY);
+            }
+            best = Some(Bounds { lower, upper, plan, term: Term::TABLE });
+            if rows.iter().all(|row| *row >= upper) {
+                return best;
+            }
+        }
+        if !node.view.memo.is_empty() {
+            let may_mix = (2..=MOST_COVER_STATES).contains(&node.weights.len());
+            if let Some(known) = self.recall_solved(node).or_else(|| may_mix.then(|| self.solve_by_hull(node))?) {
+                return Some(known);
+            }
+        }
+        let start = self.meter.ticks();
+        let mut best = self.choose(node, rows, best)?;
+        let ticks = self.finish_search(node, start);
+        self.learn(node, best.plan, ticks);
+        self.remember(node, &mut best, true, ticks);
+        Some(best)
+    }
+
+    /// L(b) = min_a L(b, a), over the actions whose `rows` are finite and the plan `best`.
+    fn choose(&mut self, node: &Node<'_>, rows: &[f64], mut best: Option<Bounds>) -> Option<Bounds> {
+        let store = self.store;
+        let mut actions = (0..rows.len()).filter(|action| rows[*action].is_finite()).collect_vec();
+        actions.sort_by(|a, b| rows[*a].total_cmp(&rows[*b]));
+        let mut upper = best.as_ref().map_or(f64::INFINITY, |best| best.upper);
+        let mut rivals = Vec::new();
+        for action in actions {
+            if rows[action] >= upper {
+                break;
+            }
+            if let Some(plan) = store.linear(node.view, action, &mut self.meter) {
+                let found = Bounds {
+                    lower: rows[action],
+                    upper: store.rounding.carried_above(rows[action]),
+                    plan,
+                    term: Term::TABLE,
+                };
+                upper = upper.min(found.upper);
+                best = Some(self.better(node, best, found)?);
+                continue;
+            }
+            let mut expansion = self.expand(node, action);
+            if expansion.lower < upper {
+                self.estimate(&mut expansion);
+                upper = upper.min(expansion.upper);
+            }
+            rivals.push(expansion);
+        }
+        let mix = crate::solver::tune(7, 0.5);
+        let promise = |expansion: &Expansion<'_>| mix * expansion.lower + expansion.upper;
+        rivals.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+
+        let mut terms = Vec::new();
+        let alone = rivals.len().min(1);
+        let (first, others) = rivals.split_at_mut(alone);
+        for batch in std::iter::once(first).chain(others.chunks_mut(self.batch_size(node))) {
+            if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
+                let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
+                self.for_each(node, batch, |search, rival| {
+                    search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless)
+                });
+            }
+            for rival in batch {
+                let term = if best.as_ref().is_some_and(|best| rival.lower >= best.upper || self.is_lossless(best)) {
+                    self.term_of(node, rival)
+                } else {
+                    let mut found = self.solve_expansion(node, rival)?;
+                    let term = std::mem::take(&mut found.term);
+                    best = Some(self.better(node, best, found)?);
+                    term
+                };
+                terms.extend(store.records.is_some().then_some((rival.action, term)));
+            }
+        }
+        self.spare_expansions.append(&mut rivals);
+        Some(Bounds { term: self.term_over(terms.into_iter()), ..best? })
+    }
+
+    fn is_lossless(&mut self, solved: &Bounds) -> bool {
+        solved.upper <= NEGLIGIBLE
+            && self.store.plan_losses(solved.plan, &mut self.meter).iter().all(|loss| *loss == 0.0)
+    }
+
+    /// The better of two solved plans. Of equals it is the one whose action comes first, so that plans repeat.
+    fn better(&mut self, node: &Node<'_>, old: Option<Bounds>, new: Bounds) -> Option<Bounds> {
+        let (store, Some(old)) = (self.store, old) else { return Some(new) };
+        let order = if new.upper < old.lower {
+            Ordering::Greater
+        } else if old.upper < new.lower {
+            Ordering::Less
+        } else {
+            let (ours, theirs) =
+                (store.plan_gains(new.plan, &mut self.meter)?, store.plan_gains(old.plan, &mut self.meter)?);
+            self.meter.charge(5 * ours.len());
+            // Every weight is positive, so the belief matters only when the states disagree.
+            match ours
+                .iter()
+                .zip(theirs)
+                .map(|(ours, theirs)| ours.cmp(theirs))
+                .filter(|order| order.is_ne())
+                .all_equal_value()
+            {
+                Ok(order) => order,
+                Err(_) if ours == theirs => Ordering::Equal,
+                Err(_) => {
+                    let belief = self.belief(node);
+                    weigh(ours, belief).cmp(&weigh(theirs, belief))
+                }
+            }
+        };
+        let is_new_better = order.then(store.first_action(old.plan).cmp(&store.first_action(new.plan))).is_gt();
+        Some(if is_new_better { new } else { old })
+    }
+}

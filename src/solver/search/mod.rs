@@ -1,0 +1,231 @@
+//! The search over beliefs. It minimises loss, which `store::losses` derives from the rewards.
+
+mod exact;
+mod expansion;
+mod hull;
+mod narrow;
+pub mod node;
+mod packing;
+pub mod recall;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use expansion::Expansion;
+use node::Node;
+use packing::{Packing, Problem};
+use rayon::prelude::*;
+
+use super::budget::{Allowance, Budget, Meter};
+use super::lanes::least_of;
+use super::store::Store;
+use super::store::plan::PlanId;
+use super::store::stage::Stage;
+use super::store::view::View;
+use super::term::Term;
+
+/// 2^-150: a loss this small is lost in the allowance for underflow.
+const NEGLIGIBLE: f64 = f64::from_bits((1023 - 150) << 52);
+
+/// A search that takes this many ticks is worth sharing between threads.
+const HEAVY_TICKS: u64 = 100_000;
+
+/// True bounds on a loss, each with its reason.
+#[derive(Debug, Clone)]
+pub struct Bounds {
+    pub lower: f64,
+    pub upper: f64,
+    /// A plan whose loss is at most `upper`, once that is finite.
+    pub plan: PlanId,
+    /// Why the loss is at least `lower`.
+    pub term: Term,
+}
+
+impl Bounds {
+    /// From the table alone.
+    pub fn at_least(lower: f64) -> Self {
+        Self { lower, upper: f64::INFINITY, plan: PlanId::repeat(0), term: Term::TABLE }
+    }
+
+    pub fn raise_lower(&mut self, lower: f64, term: impl FnOnce() -> Term) {
+        if lower > self.lower {
+            (self.lower, self.term) = (lower, term());
+        }
+    }
+
+    pub fn reduce_upper(&mut self, upper: f64, plan: PlanId) {
+        if upper < self.upper {
+            (self.upper, self.plan) = (upper, plan);
+        }
+    }
+}
+
+/// When to stop narrowing: once the lower bound reaches `cutoff`, or is within `slack` of the upper bound.
+#[derive(Debug, Clone, Copy)]
+pub struct Goal {
+    pub cutoff: f64,
+    pub slack: f64,
+}
+
+/// One thread's part of a search.
+pub struct Search<'s> {
+    store: &'s Store<'s>,
+    budget: &'s Budget,
+    pub meter: Meter<'s>,
+    /// Whether this runs inside a thread pool that it may hand work to.
+    parallel: bool,
+    packing: Packing,
+    successors: Vec<PlanId>,
+    spare_expansions: Vec<Expansion<'s>>,
+    spare_floats: Vec<Vec<f64>>,
+    spare_actions: Vec<Vec<(usize, Bounds)>>,
+}
+
+impl<'s> Search<'s> {
+    pub fn new(store: &'s Store<'s>, budget: &'s Budget, allowance: &'s Allowance, parallel: bool) -> Self {
+        Self::with_meter(store, budget, Meter::new(budget, allowance), parallel)
+    }
+
+    fn with_meter(store: &'s Store<'s>, budget: &'s Budget, meter: Meter<'s>, parallel: bool) -> Self {
+        Self {
+            store,
+            budget,
+            meter,
+            parallel,
+            packing: Packing::default(),
+            successors: Vec::new(),
+            spare_expansions: Vec::new(),
+            spare_floats: Vec::new(),
+            spare_actions: Vec::new(),
+        }
+    }
+
+    /// The bounds on one action that take no search.
+    pub fn first_bounds(&mut self, node: &Node<'_>, action: usize) -> Bounds {
+        let product = |vectors: &super::lanes::Vectors| {
+            node.states
+                .iter()
+                .zip(node.weights)
+                .map(|(state, weight)| weight * vectors.get(action, *state as usize))
+                .sum()
+        };
+        let mut bounds = Bounds::at_least(self.store.rounding.below(product(&node.stage.table)));
+        bounds.reduce_upper(self.store.rounding.above(product(&node.stage.repeat)), PlanId::repeat(action));
+        bounds
+    }
+
+    /// The table's lower bound for each action, then the least product and its action.
+    fn table_rows(&mut self, node: &Node<'_>) -> (Vec<f64>, (f64, usize)) {
+        let (table, rounding) = (&node.stage.table, self.store.rounding);
+        let mut rows = self.spare_floats.pop().unwrap_or_default();
+        rows.clear();
+        self.meter.charge(40 + node.weights.len() * (1 + table.blocks()));
+        let least = self.store.simd.dispatch(
+            #[inline(always)]
+            || {
+                for block in 0..table.blocks() {
+                    rows.extend(table.sparse_products(block, node.states, node.weights));
+                }
+                let blocks = rows.as_chunks().0;
+                let least = least_of(blocks.len(), |block| blocks[block]);
+                rows.iter_mut().for_each(|row| *row = rounding.below(*row));
+                least
+            },
+        );
+        rows.truncate(table.count());
+        (rows, least)
+    }
+
+    /// The best plan known at some weights and its loss, given the table's least product there.
+    #[inline]
+    fn best_known(
+        &mut self,
+        view: &View,
+        states: &[u32],
+        weights: &[f64],
+        (least, leader): (f64, usize),
+    ) -> (f64, PlanId) {
+        let (store, meter) = (self.store, &mut self.meter);
+        meter.charge(6);
+        if let Some(plan) = store.linear(view, leader, meter) {
+            return (store.rounding.above(least), plan);
+        }
+        meter.charge(10 + weights.len() / 2);
+        let (loss, plan) = store.simd.dispatch(
+            #[inline(always)]
+            || {
+                let (loss, action) = store.stage(view.stage).repeat.least_product(states, weights);
+                view.library
+                    .best(weights, meter)
+                    .filter(|best| best.0 <= loss)
+                    .unwrap_or((loss, PlanId::repeat(action)))
+            },
+        );
+        (store.rounding.above(loss), plan)
+    }
+
+    /// Offers a plan that took `ticks` to find to its view's library.
+    fn learn(&mut self, node: &Node<'_>, plan: PlanId, ticks: u64) {
+        let store = self.store;
+        node.view
+            .library
+            .offer(plan, node.weights.len(), ticks, &mut self.meter, |meter| store.plan_losses(plan, meter));
+    }
+
+    /// The lower bound that meets `goal` at a node whose upper bound is `upper`.
+    #[inline]
+    fn needed(&self, node: &Node<'_>, goal: Goal, upper: f64) -> f64 {
+        goal.cutoff.min(upper - goal.slack).min(self.floor(node.stage.weight, upper))
+    }
+
+    /// The highest lower bound that floats can be expected to reach under `upper`, with `steps` discounted steps left.
+    #[inline]
+    fn floor(&self, steps: f64, upper: f64) -> f64 {
+        upper * (1.0 - self.store.rounding.noise(steps)) - NEGLIGIBLE
+    }
+
+    fn pack(&mut self, problem: &Problem<'_>) -> f64 {
+        self.store.simd.dispatch(
+            #[inline(always)]
+            || self.packing.solve(problem, &mut self.meter),
+        )
+    }
+
+    /// The ticks since `start`. Notes when that was heavy.
+    fn finish_search(&mut self, node: &Node<'_>, start: u64) -> u64 {
+        let ticks = self.meter.ticks() - start;
+        if ticks > HEAVY_TICKS && node.stage.steps < self.store.heavy_steps.load(Relaxed) {
+            self.store.heavy_steps.store(node.stage.steps, Relaxed);
+        }
+        ticks
+    }
+
+    fn forks_at(&self, stage: &Stage) -> bool {
+        self.parallel && stage.steps > self.store.heavy_steps.load(Relaxed)
+    }
+
+    /// How many siblings to search at once. One at a time, each can use what the last has found.
+    fn batch_size(&self, node: &Node<'_>) -> usize {
+        if self.forks_at(node.stage) { usize::MAX } else { 1 }
+    }
+
+    /// Does `job` for each item, on several threads if searches below `node` are heavy.
+    #[inline]
+    fn for_each<T: Send>(&mut self, node: &Node<'_>, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+        if items.len() > 1 && self.forks_at(node.stage) {
+            self.fork(items, job);
+        } else {
+            items.iter_mut().for_each(|item| job(self, item));
+        }
+    }
+
+    fn fork<T: Send>(&mut self, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+        let (store, budget, meter) = (self.store, self.budget, &self.meter);
+        let run = |item: &mut T| {
+            let mut search = Self::with_meter(store, budget, meter.fork(), true);
+            job(&mut search, item);
+            search.meter.ticks()
+        };
+        let ticks = items.par_iter_mut().with_max_len(1).map(run).sum();
+        self.meter.join(ticks);
+    }
+}

@@ -1,0 +1,163 @@
+//! Keeps the bounds found at a belief, and carries them to other beliefs.
+//!
+//! The loss is homogeneous, never negative, and L(b + b′) ≥ L(b) + L(b′). So whatever mixture of known points fits
+//! inside a belief bounds its loss from below. With one point that is the same belief again, or all but; with several
+//! it is a *cover*, which interpolates between them.
+
+use super::node::Node;
+use super::packing::Problem;
+use super::{Bounds, Search};
+use crate::solver::lanes::WIDTH;
+use crate::solver::store::memo::{Entries, Entry, key};
+use crate::solver::term::{Lemma, Multiplier, Point, Reference, Term};
+
+/// A lemma stands at least this often on any path, which bounds how deep a certificate's terms nest.
+pub const LEMMA_INTERVAL: usize = 32;
+
+/// A cover looks at the newest points that have this many weights between them.
+const MOST_COVER_WEIGHTS: usize = 1 << 15;
+
+/// Past this many states a cover's basis takes too much memory.
+pub const MOST_COVER_STATES: usize = 512;
+
+impl Search<'_> {
+    /// Tightens `bounds` by what is known at all but the same belief.
+    pub(super) fn recall(&mut self, node: &Node<'_>, bounds: &mut Bounds) {
+        const MOST_TRIED: usize = 4;
+        let (memo, rounding) = (&node.view.memo, self.store.rounding);
+        let Some(known) = memo.read() else { return };
+        self.meter.charge(40 + 2 * node.weights.len());
+        for (position, entry) in known.near(key(node.weights)).take(MOST_TRIED) {
+            let (least, most) = if node.faint || entry.faint {
+                if entry.belief.as_ref() != Some(self.belief(node)) {
+                    continue;
+                }
+                (1.0, 1.0)
+            } else {
+                let ratios =
+                    node.weights.iter().enumerate().map(|(state, weight)| weight / known.points.get(position, state));
+                ratios.fold((f64::INFINITY, 0.0f64), |(least, most), ratio| (least.min(ratio), most.max(ratio)))
+            };
+            memo.recalls.add(1);
+            bounds
+                .raise_lower(rounding.carried_below(least * entry.lower), || self.refer(Reference::Like(entry.lemma)));
+            bounds.reduce_upper(rounding.carried_above(most * entry.upper), entry.plan);
+        }
+    }
+
+    /// The answer, if exactly this belief has been solved.
+    pub(super) fn recall_solved(&mut self, node: &Node<'_>) -> Option<Bounds> {
+        let (memo, rounding) = (&node.view.memo, self.store.rounding);
+        let known = memo.read()?;
+        self.meter.charge(40 + 2 * node.weights.len());
+        let mut is_same = |entry: &Entry| {
+            entry.solved && (node.weights.len() == 1 || entry.belief.as_ref() == Some(self.belief(node)))
+        };
+        let entry = known.near(key(node.weights)).map(|(_, entry)| entry).find(|entry| is_same(entry))?;
+        memo.recalls.add(1);
+        let term = self.refer(Reference::Like(entry.lemma));
+        Some(Bounds { lower: rounding.below(entry.lower), upper: rounding.above(entry.upper), plan: entry.plan, term })
+    }
+
+    /// Tries to raise the lower bound to `wanted` by a cover.
+    pub(super) fn cover(&mut self, node: &Node<'_>, bounds: &mut Bounds, wanted: f64) {
+        let memo = &node.view.memo;
+        if node.faint || !(2..=MOST_COVER_STATES).contains(&node.weights.len()) || !memo.is_worth_trying(&memo.covers) {
+            return;
+        }
+        let Some(known) = memo.read() else { return };
+        let start = self.meter.ticks();
+        self.find_cover(node, &known, bounds, wanted);
+        memo.covers.ticks.add(self.meter.ticks() - start);
+        memo.covers.hits.add((bounds.lower >= wanted).into());
+    }
+
+    fn find_cover(&mut self, node: &Node<'_>, known: &Entries, bounds: &mut Bounds, wanted: f64) {
+        let (rounding, table, belief) = (self.store.rounding, &node.stage.table, node.weights);
+        let base: Vec<f64> = node.states.iter().map(|state| table.least_entry(*state as usize)).collect();
+        self.meter.charge(80 + 6 * belief.len());
+        let first_block = known.points.blocks().saturating_sub(MOST_COVER_WEIGHTS / belief.len() / WIDTH);
+        let wanted = rounding.carried_above(rounding.above(wanted));
+        let problem = Problem {
+            belief,
+            points: &known.points,
+            first_block,
+            values: &known.lowers,
+            base: &base,
+            wanted,
+            finish: false,
+        };
+        if self.pack(&problem) <= bounds.lower {
+            return;
+        }
+
+        // As the checker will: scale the mixture until it just fits, and bound what is left by the table.
+        let shares = self.packing.shares().filter(|(_, share)| *share > 1e-30 && *share < 2.0);
+        let (mut mixture, mut value) = (base, 0.0);
+        mixture.fill(0.0);
+        for (point, share) in shares.clone() {
+            mixture
+                .iter_mut()
+                .enumerate()
+                .for_each(|(state, weight)| *weight += share * known.points.get(point, state));
+            value += share * known.lowers.as_flattened()[point];
+        }
+        if value <= 0.0 {
+            return;
+        }
+        let fit = belief.iter().zip(&mixture).map(|(weight, used)| weight / used).fold(f64::INFINITY, f64::min);
+        let mut rest = mixture;
+        for (used, weight) in rest.iter_mut().zip(belief) {
+            *used = (rounding.below(*weight) - rounding.carried_above(fit * *used)).max(0.0);
+        }
+        let lower = rounding.carried_below(fit * value) + rounding.below(table.least_product(node.states, &rest).0);
+        let parts = shares.map(|(point, share)| (known.entries[point].lemma, Multiplier::Share(share)));
+        bounds.raise_lower(lower, || self.record_cover(|| parts.collect()));
+    }
+
+    /// Keeps the result of a search that took `ticks`, where that is worth while. `solved` says its plan is optimal.
+    pub(super) fn remember(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool, ticks: u64) {
+        let (memo, length) = (&node.view.memo, node.weights.len() as u64);
+        let is_exact = solved || node.faint;
+        let price = if is_exact {
+            crate::solver::tune(0, 300.) as u64 * (length - 1)
+        } else {
+            crate::solver::tune(1, 400.) as u64 + crate::solver::tune(2, 40.) as u64 * length
+        };
+        let keep = memo.is_worth_keeping(ticks, price);
+        if !keep && !node.stage.steps.is_multiple_of(LEMMA_INTERVAL) {
+            return;
+        }
+        let belief = is_exact.then(|| self.belief(node).clone());
+        let lemma = self.store.records.as_ref().map_or(0, |records| {
+            let point = belief.clone().map_or_else(|| Point::Rounded(node.weights.into()), Point::Exact);
+            let term = std::mem::take(&mut bounds.term);
+            self.budget.hold(size_of::<Lemma>() + term.bytes() + node.weights.len() * if is_exact { 64 } else { 8 });
+            let lemma = records.lemmas.push(Lemma { view: node.view.id, point, term }) as u32;
+            bounds.term = Term::reference(Reference::Own(lemma));
+            lemma
+        });
+        if keep {
+            let Bounds { lower, upper, plan, .. } = *bounds;
+            let entry = Entry { key: key(node.weights), lower, upper, plan, lemma, solved, faint: node.faint, belief };
+            self.meter.hold(memo.insert(entry, node.weights));
+        }
+        // A certificate may reach the lemma from here by a cover.
+        bounds.lower = self.store.rounding.carried_below(bounds.lower);
+    }
+
+    fn refer(&self, reference: Reference) -> Term {
+        if self.store.records.is_some() { Term::reference(reference) } else { Term::TABLE }
+    }
+
+    pub(super) fn record_cover(&self, parts: impl FnOnce() -> Box<[(u32, Multiplier)]>) -> Term {
+        self.store.records.as_ref().map_or(Term::TABLE, |records| {
+            let parts = parts();
+            let heap = |(_, multiplier): &(_, _)| {
+                if let Multiplier::Whole(whole) = multiplier { size_of_val(whole.as_words()) } else { 0 }
+            };
+            self.budget.hold(48 + size_of_val(&*parts) + parts.iter().map(heap).sum::<usize>());
+            Term::reference(Reference::Cover(records.covers.push(parts) as u32))
+        })
+    }
+}

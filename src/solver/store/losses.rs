@@ -1,0 +1,190 @@
+//! Restates gains as losses, which are never negative, by subtracting them from a ceiling.
+//!
+//! For any Φ with Φ_n(s) ≥ R(s, a) + γ Σ T Φ_{n-1}, call the difference the loss of a in s. Then V_n(b) = b·Φ_n − L_n(b),
+//! where L is the least expected total loss. Where it is affordable Φ is the value of the fully observed problem, so a
+//! loss is the exact regret of an action, and a plan that needs no information has a loss of exactly zero. Otherwise Φ
+//! is the same in every state: the greatest reward at every step.
+
+use std::sync::Arc;
+
+use dashu_base::{BitTest, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use itertools::Itertools;
+
+use super::integers::{Integers, words};
+use crate::model::{Action, Belief, Index, Model, State};
+use crate::number::{Exact, Value};
+use crate::solver::budget::Meter;
+use crate::solver::float::{self, Rounding, scaled_ratio};
+use crate::solver::lanes::Vectors;
+
+/// Past this horizon the exact ceiling costs more than it saves, unless its numbers do not grow.
+const LONGEST_SHAPED: usize = 64;
+
+/// The most word products that the exact ceiling may take.
+const MOST_SHAPING_WORK: usize = 100_000_000;
+
+/// The least and greatest rewards and terminal values, which bound every value without any search.
+pub struct Range {
+    rewards: Value,
+    terminal: Value,
+}
+
+impl Range {
+    pub fn of(model: &Model) -> Self {
+        let span = |gains: &mut dyn Iterator<Item = &Exact>| {
+            let ends = gains.minmax().into_option();
+            ends.map_or(Value::point(Exact::ZERO), |(least, greatest)| Value::between(least.clone(), greatest.clone()))
+        };
+        let mut rewards = model.actions().iter().flat_map(|a| model.states().iter().map(move |s| model.gain(s, a)));
+        Self { rewards: span(&mut rewards), terminal: span(&mut model.terminal_gains().iter().flatten()) }
+    }
+
+    /// Encloses the gain of every policy over `steps` steps.
+    pub fn of_any_policy(&self, model: &Model, steps: usize) -> Value {
+        let lower = discounted(model, &self.rewards.lower, &self.terminal.lower, steps).lower;
+        Value::between(lower, discounted(model, &self.rewards.upper, &self.terminal.upper, steps).upper)
+    }
+}
+
+/// Encloses the gain of earning `reward` at each of `steps` steps, and then `terminal`.
+fn discounted(model: &Model, reward: &Exact, terminal: &Exact, steps: usize) -> Value {
+    let (discount, rounding) = (discount(model), Rounding::new(0, 0, steps));
+    let (sum, power) = (0..steps).fold((0.0, 1.0), |(sum, power), _| (sum + power, float::raised(power * discount)));
+    let times = |weight: f64, gain: &Exact| {
+        let ends = [rounding.below(weight), rounding.above(weight)].map(|end| float::exact(end) * gain);
+        Value::between(ends.iter().min().cloned().unwrap_or_default(), ends.into_iter().max().unwrap_or_default())
+    };
+    times(sum, reward).plus(&times(power, terminal))
+}
+
+pub fn discount(model: &Model) -> f64 {
+    float::ratio(&model.exact_discount().numerator().unsigned_abs(), model.exact_discount().denominator())
+}
+
+/// The loss of every action in every state, at every number of steps up to a horizon.
+pub struct Losses {
+    /// By steps left, and the last stands for all that follow. At 0 steps the vectors are the terminal ones.
+    tables: Vec<Arc<Vectors>>,
+    /// Φ by steps left, as whole numbers and their denominator. Empty when Φ is the same in every state.
+    ceilings: Vec<(Vec<IBig>, UBig)>,
+    range: Range,
+    /// Losses are in units of 2^unit, which no total loss exceeds.
+    unit: isize,
+}
+
+impl Losses {
+    /// `integers` allows an exact ceiling. `None` when the meter runs out.
+    pub fn new(model: &Model, horizon: usize, integers: Option<&Integers>, meter: &mut Meter<'_>) -> Option<Self> {
+        let range = Range::of(model);
+        let width = |range: &Value| &range.upper - &range.lower;
+        let widest = width(&range.rewards) * Exact::from(horizon) + width(&range.terminal);
+        let unit = widest.numerator().bit_len() as isize - widest.denominator().bit_len() as isize + 1;
+        let mut losses = Self { tables: Vec::new(), ceilings: Vec::new(), range, unit };
+        match integers.filter(|integers| is_affordable(model, horizon, integers)) {
+            Some(integers) => losses.shape(model, horizon, integers, meter)?,
+            None => losses.shift(model),
+        }
+        Some(losses)
+    }
+
+    pub fn at(&self, steps: usize) -> &Arc<Vectors> {
+        &self.tables[steps.min(self.tables.len() - 1)]
+    }
+
+    /// Encloses the gain at `belief` that goes with a loss between `least` and `most`.
+    pub fn gain(&self, model: &Model, belief: &Belief, steps: usize, (least, most): (f64, f64)) -> Value {
+        let ceiling = match self.ceilings.get(steps) {
+            Some((values, denominator)) => {
+                let sum: IBig = belief.weights().iter().map(|(state, weight)| &values[state.position()] * weight).sum();
+                Value::point(Exact::from_parts(sum, denominator * belief.total()))
+            }
+            None => discounted(model, &self.range.rewards.upper, &self.range.terminal.upper, steps),
+        };
+        let power = Exact::from(UBig::ONE << self.unit.unsigned_abs());
+        let unit = if self.unit < 0 { Exact::ONE / power } else { power };
+        ceiling.minus(&Value::between(float::exact(least), float::exact(most)).weighted(&unit))
+    }
+
+    fn shift(&mut self, model: &Model) {
+        let states = model.states().count();
+        let below = |ceiling: &Exact, gain: &Exact| {
+            let (numerator, denominator) = (ceiling - gain).into_parts();
+            scaled_ratio(&numerator.unsigned_abs(), &denominator, self.unit)
+        };
+        let terminal = model.terminal_gains();
+        let mut last = Vectors::zeros(terminal.len().max(1), states);
+        for (vector, gains) in terminal.iter().enumerate() {
+            gains.iter().enumerate().for_each(|(s, gain)| last.set(vector, s, below(&self.range.terminal.upper, gain)));
+        }
+        let mut each = Vectors::zeros(model.actions().count(), states);
+        for (action, state) in model.actions().iter().cartesian_product(model.states().iter()) {
+            each.set(action.position(), state.position(), below(&self.range.rewards.upper, model.gain(state, action)));
+        }
+        self.tables = vec![Arc::new(last), Arc::new(each)];
+    }
+
+    /// Value iteration on the fully observed problem, in exact integers.
+    fn shape(&mut self, model: &Model, horizon: usize, integers: &Integers, meter: &mut Meter<'_>) -> Option<()> {
+        let terminal = model.terminal_gains();
+        self.push_stage(model, terminal.len().max(1), integers.rewards.clone(), |_, vector, state| {
+            terminal.get(vector).map_or(IBig::ZERO, |gains| integers.whole(&gains[state.position()]))
+        });
+        let (growth, mut scale, entries) = (integers.growth(model, false), UBig::ONE, transition_entries(model));
+        for steps in 1..=horizon {
+            scale *= &growth;
+            self.push_stage(model, model.actions().count(), &scale * &integers.rewards, |next, action, state| {
+                integers.backup(model, (state, Action::new(action)), &scale, |reached| &next[reached.position()])
+            });
+            meter.hold(self.at(steps).bytes() + model.states().count() * 8 * (words(&scale) + 3));
+            meter.charge(entries * (10 + words(&scale)));
+            if meter.exhausted() {
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    /// Adds the stage at which choice i in state s is worth `value(previous ceiling, i, s) / denominator`.
+    fn push_stage(
+        &mut self,
+        model: &Model,
+        choices: usize,
+        denominator: UBig,
+        value: impl Fn(&[IBig], usize, State) -> IBig,
+    ) {
+        let previous = self.ceilings.last().map_or(&[][..], |(values, _)| values);
+        let mut table = Vectors::zeros(choices, model.states().count());
+        let mut values = Vec::with_capacity(choices);
+        let best_in = |state: State| {
+            values.extend((0..choices).map(|choice| value(previous, choice, state)));
+            let best: IBig = values.iter().max().cloned().unwrap_or_default();
+            for (choice, value) in values.drain(..).enumerate() {
+                table.set(
+                    choice,
+                    state.position(),
+                    scaled_ratio(&(&best - value).unsigned_abs(), &denominator, self.unit),
+                );
+            }
+            best
+        };
+        let ceiling = model.states().iter().map(best_in).collect();
+        self.tables.push(Arc::new(table));
+        self.ceilings.push((ceiling, denominator));
+    }
+}
+
+fn transition_entries(model: &Model) -> usize {
+    model
+        .actions()
+        .iter()
+        .flat_map(|a| model.states().iter().map(move |s| model.transition(s, a).weights().len()))
+        .sum()
+}
+
+fn is_affordable(model: &Model, horizon: usize, integers: &Integers) -> bool {
+    let growth = integers.growth(model, false);
+    let longest = words(&integers.rewards) + horizon * (growth.bit_len() - 1) / 64;
+    let work = transition_entries(model).saturating_mul(horizon).saturating_mul(longest);
+    (growth.is_one() || horizon <= LONGEST_SHAPED) && work <= MOST_SHAPING_WORK
+}

@@ -1,0 +1,149 @@
+//! The bounds found at single beliefs of a view, and whether consulting them has been paying off.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use hashbrown::{HashMap, HashTable};
+use parking_lot::{RwLock, RwLockReadGuard};
+
+use super::HASHER;
+use super::plan::PlanId;
+use crate::model::Belief;
+use crate::solver::lanes::{Lanes, Vectors, WIDTH};
+
+/// The bounds at one belief.
+#[derive(Clone)]
+pub struct Entry {
+    pub key: u64,
+    pub lower: f64,
+    pub upper: f64,
+    pub plan: PlanId,
+    /// Its record, when a certificate is wanted.
+    pub lemma: u32,
+    /// Whether `plan` is proved optimal here.
+    pub solved: bool,
+    /// Whether the floats of the point are too small to trust.
+    pub faint: bool,
+    /// Kept when solved or faint.
+    pub belief: Option<Belief>,
+}
+
+#[derive(Default)]
+pub struct Entries {
+    index: HashTable<u32>,
+    pub entries: Vec<Entry>,
+    /// Each entry's belief as floats.
+    pub points: Vectors,
+    /// Each entry's lower bound, eight abreast, and −∞ where it must not be used in a cover.
+    pub lowers: Vec<Lanes>,
+    /// The entries at which each plan is proved optimal.
+    pub cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
+}
+
+impl Entries {
+    /// The entries whose floats are all but equal to those that gave `key`.
+    pub fn near(&self, key: u64) -> impl Iterator<Item = (usize, &Entry)> {
+        let found = self.index.iter_hash(key).map(|index| (*index as usize, &self.entries[*index as usize]));
+        found.filter(move |(_, entry)| entry.key == key)
+    }
+}
+
+/// A key that nearly equal floats share. It only finds candidates: beliefs are never merged on the strength of it.
+pub fn key(weights: &[f64]) -> u64 {
+    // The offset keeps simple fractions away from the edges of the cells.
+    let cell = |weight: &f64| (weight.to_bits() + 0x9_E377) >> 20;
+    HASHER.hash_one(
+        weights
+            .iter()
+            .fold(0u64, |key, weight| (key.rotate_left(23) ^ cell(weight)).wrapping_mul(0x9E37_79B9_7F4A_7C15)),
+    )
+}
+
+/// A count that may lose an update between threads, as it only guides the search.
+#[derive(Default)]
+pub struct Tally(AtomicU64);
+
+impl Tally {
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    pub fn add(&self, amount: u64) {
+        self.0.store(self.get() + amount, Relaxed);
+    }
+}
+
+/// What a shortcut has cost and how often it has worked.
+#[derive(Default)]
+pub struct Account {
+    pub ticks: Tally,
+    pub hits: Tally,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    entries: RwLock<Option<Box<Entries>>>,
+    count: Tally,
+    searches: Tally,
+    search_ticks: Tally,
+    pub recalls: Tally,
+    pub covers: Account,
+    pub hulls: Account,
+}
+
+impl Memo {
+    pub fn is_empty(&self) -> bool {
+        self.count.get() == 0
+    }
+
+    pub fn read(&self) -> Option<parking_lot::MappedRwLockReadGuard<'_, Entries>> {
+        RwLockReadGuard::try_map(self.entries.read(), |entries| entries.as_deref()).ok()
+    }
+
+    /// Notes what a search cost, and says whether its result is worth `price` ticks to keep.
+    ///
+    /// The price rises while entries go unused, so a search without repeats keeps only a few of its nodes.
+    pub fn is_worth_keeping(&self, ticks: u64, price: u64) -> bool {
+        if self.is_empty() && ticks < price {
+            return false;
+        }
+        self.searches.add(1);
+        self.search_ticks.add(ticks);
+        let uses = self.recalls.get() + self.covers.hits.get() + self.hulls.hits.get();
+        ticks >= price * (1 + self.count.get() / (256 + 32 * uses))
+    }
+
+    /// Whether a shortcut has saved more than it has cost. New entries earn it fresh tries.
+    pub fn is_worth_trying(&self, account: &Account) -> bool {
+        let typical = self.search_ticks.get() / self.searches.get().max(1);
+        typical.saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64 >= account.ticks.get()
+    }
+
+    /// Adds an entry, in place of an unsolved one at all but the same point. Returns the bytes added.
+    pub fn insert(&self, entry: Entry, point: &[f64]) -> usize {
+        let mut guard = self.entries.write();
+        let all = guard.get_or_insert_default();
+        let replaceable = |old: &Entry| !old.solved && (!old.faint || old.belief == entry.belief);
+        let replaced = all.near(entry.key).find(|(_, old)| replaceable(old)).map(|(position, _)| position);
+        let position = replaced.unwrap_or(all.entries.len());
+        all.points.put(position, point);
+        all.lowers.resize(all.points.blocks(), [f64::NEG_INFINITY; WIDTH]);
+        all.lowers.as_flattened_mut()[position] = if entry.faint { f64::NEG_INFINITY } else { entry.lower };
+        if entry.solved && !entry.faint && point.len() > 1 {
+            all.cones.entry(entry.plan).or_default().push(position as u32);
+        }
+        let belief =
+            entry.belief.as_ref().map_or(0, |belief| point.len() * (48 + size_of_val(belief.total().as_words())) + 64);
+        if replaced.is_some() {
+            all.entries[position] = entry;
+            return belief;
+        }
+        let Entries { index, entries, .. } = &mut **all;
+        index.insert_unique(entry.key, position as u32, |index| entries[*index as usize].key);
+        entries.push(entry);
+        self.count.add(1);
+        // A vector that doubles holds half as much again, on average.
+        let own = (size_of::<Entry>() + size_of_val(point) + 16) * 3 / 2;
+        belief + if position == 0 { size_of::<Entries>() + WIDTH * own } else { own }
+    }
+}
