@@ -7,8 +7,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use sysinfo::System;
-
 use super::{Limits, Monitor, Stop};
 
 /// Ticks in one of the units that users see.
@@ -52,7 +50,7 @@ impl Budget {
     }
 
     pub fn memory_limit(&self) -> u64 {
-        *self.memory_limit.get_or_init(|| available_memory() / 2)
+        *self.memory_limit.get_or_init(|| Limits::default().memory_or_default())
     }
 
     pub fn memory_used(&self) -> u64 {
@@ -84,19 +82,6 @@ impl Budget {
             (!self.fits(0)).then_some(Stop::MemoryLimit)
         }
     }
-}
-
-fn available_memory() -> u64 {
-    let machine = System::new().into_iter().flat_map(|mut system| {
-        system.refresh_memory();
-        [Some(system.available_memory()), system.cgroup_limits().map(|limits| limits.total_memory)]
-    });
-    #[cfg(unix)]
-    let caps = [rustix::process::Resource::As, rustix::process::Resource::Data]
-        .map(|of| rustix::process::getrlimit(of).current);
-    #[cfg(not(unix))]
-    let caps = [None];
-    machine.chain(caps).flatten().filter(|bytes| *bytes > 0).min().unwrap_or(1 << 32)
 }
 
 /// The ticks that one task has left in its turn, shared by the threads that work on it.

@@ -37,6 +37,11 @@ impl Limits {
         Self { time: None, ..Self::default() }
     }
 
+    /// The memory limit in bytes, asking the system when none is set.
+    pub fn memory_or_default(&self) -> u64 {
+        self.memory.unwrap_or_else(|| crate::model::available_memory() / 2)
+    }
+
     /// A limit on work instead of the clock, for repeatable enclosures.
     pub fn work(units: u64) -> Self {
         Self { work: Some(units), ..Self::none() }
