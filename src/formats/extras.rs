@@ -91,7 +91,7 @@ impl Extras {
 }
 
 pub(super) fn parse_sense(word: &str) -> Result<Sense> {
-    match word.to_ascii_lowercase().as_str() {
+    match word.trim().to_ascii_lowercase().as_str() {
         "reward" | "rewards" => Ok(Sense::Reward),
         "cost" | "costs" => Ok(Sense::Cost),
         _ => Err(Error::unknown_name("kind of value", word, ["reward", "cost"])),

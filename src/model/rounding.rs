@@ -100,7 +100,10 @@ impl RowRule {
     /// Steps 2 and 3, on a row of `weights` / `scale` whose `sum` misses `scale` by `gap`.
     fn repair<I>(&mut self, weights: &mut [(I, UBig)], scale: &UBig, sum: &UBig, gap: UBig) -> Result<()> {
         self.repairs.rows += 1;
-        let Some((fractions, common)) = simplest_row(weights, scale, &gap) else {
+        let fractions = simplest_fractions(weights, scale, &gap).filter(|fractions| may_sum_to_one(fractions));
+        let common = bounded_denominator(fractions.iter().flatten().map(|(_, below)| below.clone()))?;
+        let scaled = |(above, below): &(UBig, UBig)| above * (&common / below);
+        let Some(fractions) = fractions.filter(|fractions| fractions.iter().map(scaled).sum::<UBig>() == common) else {
             let largest = weights.iter().map(|(_, weight)| weight).max().unwrap_or(sum);
             self.note_change(largest * gap, sum * scale);
             return Ok(());
@@ -108,9 +111,9 @@ impl RowRule {
         if common.bit_len() > scale.bit_len().max(128) {
             self.size.add_over(weights.len(), &common)?;
         }
-        for ((_, weight), (above, below)) in weights.iter_mut().zip(fractions) {
-            self.note_change(distance(&(&*weight * &below), &(&above * scale)), &below * scale);
-            *weight = above * (&common / below);
+        for ((_, weight), fraction @ (above, below)) in weights.iter_mut().zip(&fractions) {
+            self.note_change(distance(&(&*weight * below), &(above * scale)), below * scale);
+            *weight = scaled(fraction);
         }
         Ok(())
     }
@@ -146,8 +149,8 @@ pub(crate) fn bounded_denominator(denominators: impl IntoIterator<Item = UBig>) 
     Ok(common)
 }
 
-/// Step 2: each entry's simplest neighbour, and their common denominator, if they sum to 1.
-fn simplest_row<I>(weights: &[(I, UBig)], scale: &UBig, gap: &UBig) -> Option<(Vec<(UBig, UBig)>, UBig)> {
+/// Each entry's simplest neighbour as (numerator, denominator), unless some entry is within reach of 0.
+fn simplest_fractions<I>(weights: &[(I, UBig)], scale: &UBig, gap: &UBig) -> Option<Vec<(UBig, UBig)>> {
     let floor = power_of_ten(15);
     // The reach is max(δ, 10⁻¹⁵), over the denominator `scale` × `stretch`.
     let (reach, stretch) = if gap * &floor >= *scale { (gap, UBig::ONE) } else { (scale, floor) };
@@ -156,13 +159,7 @@ fn simplest_row<I>(weights: &[(I, UBig)], scale: &UBig, gap: &UBig) -> Option<(V
         let centre = weight * &stretch;
         (centre > *reach).then(|| simplest_between(&centre - reach, centre + reach, &below))
     };
-    let fractions: Vec<_> = weights.iter().map(simplest).collect::<Option<_>>()?;
-    if !may_sum_to_one(&fractions) {
-        return None;
-    }
-    let common = super::common_denominator(fractions.iter().map(|(_, below)| below));
-    let sum: UBig = fractions.iter().map(|(above, below)| above * (&common / below)).sum();
-    (sum == common).then_some((fractions, common))
+    weights.iter().map(simplest).collect()
 }
 
 /// False only if the sum is not 1. Working modulo a prime spares unrelated fractions their huge common denominator.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dashu_base::BitTest;
 use dashu_int::{Sign, UBig};
 
 use super::{Exact, power_of_ten};
@@ -111,12 +112,13 @@ impl From<Exact> for Literal {
     }
 }
 
-/// `number` as a decimal where one spells it exactly in no more room than a few words, and otherwise as a fraction.
+/// `number` as a decimal where a short one spells it exactly, and otherwise as a fraction.
 pub(crate) fn spell(number: &Exact) -> String {
     const MOST_PLACES: usize = 40;
     let denominator = number.denominator();
     let fits = |places: &usize| (power_of_ten(*places) % denominator).is_zero();
-    let places = if fits(&MOST_PLACES) { (0..=MOST_PLACES).find(fits) } else { None };
+    let short = number.numerator().bit_len() <= 256;
+    let places = if short && fits(&MOST_PLACES) { (0..=MOST_PLACES).find(fits) } else { None };
     let Some(places @ 1..) = places else { return number.to_string() };
     let (sign, magnitude) = number.numerator().clone().into_parts();
     let digits = format!("{:0>1$}", (magnitude * (power_of_ten(places) / denominator)).to_string(), places + 1);

@@ -133,7 +133,7 @@ impl<'a> Node<'a> {
         Ok(strings)
     }
 
-    /// The values of two lists of fields, in any letter case. Any other field is an error, and `null` is absence.
+    /// The values of two lists of fields, in any letter case. Any other field is an error.
     pub fn fields<const M: usize, const N: usize>(
         self,
         first: [&str; M],
@@ -151,7 +151,7 @@ impl<'a> Node<'a> {
             match slot {
                 None => return Err(Error::unknown_name("field", name, known())),
                 Some((field, Some(_))) => return Err(Error::new(format!("the field `{field}` is given twice"))),
-                Some((_, slot)) => *slot = Some(value).filter(|value| value.text != "null"),
+                Some((_, slot)) => *slot = Some(value),
             }
             Ok(())
         })?;

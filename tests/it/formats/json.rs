@@ -39,6 +39,7 @@ fn rounded_rows_are_repaired_unless_strict() {
 fn each_fault_is_named_with_its_line() {
     for (old, new, parts) in [
         (r#""version": 1"#, r#""new": 0, "version": 2"#, &["test:2:", "version 1", "later release"][..]),
+        ("0.9,", "null,", &["test:2:", "`null` is not a number"]),
         ("evpo-model", "other", &["test:2:", "the format is \"other\""]),
         ("\"rewards\"", "\"rewads\"", &["test:7:", "did you mean `rewards`"]),
         ("\"start\"", "\"states\"", &["test:4:", "`states` is given twice"]),
@@ -55,4 +56,12 @@ fn each_fault_is_named_with_its_line() {
     ] {
         assert_refused(edit(LAMP_JSON, old, new), parts);
     }
+}
+
+#[test]
+fn the_examples_in_the_manual_agree() {
+    let blocks: Vec<_> = include_str!("../../../docs/formats.md").split("```").skip(1).step_by(2).collect();
+    let [pomdp, json, alpha] = [0, 1, 2].map(|at| blocks[at].split_once('\n').unwrap().1);
+    assert_eq!(read(pomdp), read(json));
+    assert_eq!(evpo::parse_terminal_values(&read(pomdp), alpha).unwrap().terminal_values().len(), 2);
 }

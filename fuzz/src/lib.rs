@@ -1,0 +1,24 @@
+//! What the fuzz targets share. A target passes if nothing panics, hangs or runs out of memory.
+
+use std::sync::LazyLock;
+
+use evpo::{LoadOptions, Model, load, read_model};
+
+/// The model that policies and options are read against.
+pub static TIGER: LazyLock<Model> = LazyLock::new(|| load("tiger", &LoadOptions::default()).unwrap());
+
+/// Reads a model. One that is accepted must come back unchanged from both exports.
+pub fn read_and_export(bytes: &[u8]) {
+    const SMALL: usize = 200;
+    let Ok(model) = read_model("input", bytes, &LoadOptions::default()) else { return };
+    if model.states().count() * model.actions().count() > SMALL || model.observations().count() > SMALL {
+        return;
+    }
+    let (mut pomdp, mut json) = (Vec::new(), Vec::new());
+    model.write_pomdp(&mut pomdp).unwrap();
+    model.write_json(&mut json).unwrap();
+    for export in [pomdp, json] {
+        let copy = read_model("export", export, &LoadOptions { strict: true, ..LoadOptions::default() });
+        assert_eq!(copy.unwrap().hash(), model.hash());
+    }
+}
