@@ -5,5 +5,7 @@ mod certificates;
 mod commands;
 mod corpus;
 mod formats;
+mod reference;
 mod report;
+mod solver;
 mod support;

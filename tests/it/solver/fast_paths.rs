@@ -1,0 +1,153 @@
+//! Models made to reach each shortcut of the search, and each place where floats alone would be wrong.
+
+use evpo::{Blind, Limits, Model, Rational, Solver};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::random::{SMALL, models, models_with, plain_reward, plain_weight, tiny};
+use super::{ALL_KINDS, builtin, exact, seeded, solve, solve_and_check};
+use crate::reference::{Dense, fraction, normalised};
+
+/// Against the reference at a short horizon, and against the checker at a longer one.
+fn confirm(dense: &Dense, short: usize, long: usize) {
+    let model = dense.model();
+    let expected = ALL_KINDS.map(|k| dense.q_at_start(short, k));
+    assert_eq!(exact(&solve_and_check(&model, short, &ALL_KINDS, &Limits::none())), expected);
+    solve_and_check(&model, long, &ALL_KINDS, &Limits::work(200_000));
+}
+
+/// Plain numbers, each now and then nudged by 10^-exponent.
+fn nudged(plain: BoxedStrategy<Rational>, exponent: i32) -> BoxedStrategy<Rational> {
+    (plain, select(vec![0, 0, 1, 2]))
+        .prop_map(move |(plain, nudge)| plain + tiny(exponent) * fraction(nudge, 1))
+        .boxed()
+}
+
+fn zero_or_one() -> BoxedStrategy<Rational> {
+    select(vec![fraction(0, 1), fraction(0, 1), fraction(1, 1)]).boxed()
+}
+
+fn certificate(model: &Model, horizon: usize, blind: Blind) -> String {
+    let mut text = Vec::new();
+    let values = Solver::new(model, &Limits::none()).certify(model.start(), horizon, &[blind], &mut text).unwrap();
+    assert_eq!(values.stop, None);
+    evpo::checker::check(text.as_slice(), 1 << 32).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+/// A machine that wears out unseen. Its beliefs never repeat, and a few plans serve them all.
+fn wearing_machine() -> Dense {
+    let rows = |rows: [[i64; 3]; 3]| rows.map(|row| normalised(row.map(|weight| fraction(weight, 1)).into())).to_vec();
+    let sensor = [[7, 3], [5, 5], [2, 8]].map(|row| row.map(|weight| fraction(weight, 10)).to_vec()).to_vec();
+    Dense {
+        t: vec![rows([[16, 3, 1], [2, 15, 3], [1, 2, 17]]), rows([[19, 1, 0], [10, 9, 1], [6, 7, 7]])],
+        z: vec![sensor.clone(), sensor],
+        r: [[10, 6, 0], [6, 4, -2]].map(|row| row.map(|reward| fraction(reward, 1)).to_vec()).to_vec(),
+        terminal: Vec::new(),
+        discount: fraction(19, 20),
+        sense: evpo::Sense::Reward,
+        start: vec![fraction(1, 3); 3],
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn exact_ties(dense in models_with(SMALL, zero_or_one(), zero_or_one())) {
+        confirm(&dense, 4, 12);
+    }
+
+    #[test]
+    fn rewards_that_differ_by_1e_30(dense in models_with(SMALL, zero_or_one(), nudged(zero_or_one(), 30))) {
+        confirm(&dense, 4, 9);
+    }
+
+    #[test]
+    fn twin_actions_that_differ_by_1e_30(mut dense in models(SMALL), nudges in proptest::collection::vec(-1..=1i64, 4)) {
+        (dense.t[1], dense.z[1]) = (dense.t[0].clone(), dense.z[0].clone());
+        dense.r[1] = dense.r[0].iter().zip(nudges).map(|(r, nudge)| r + tiny(30) * fraction(nudge, 1)).collect();
+        confirm(&dense, 3, 7);
+    }
+
+    #[test]
+    fn weights_past_a_machine_word(dense in models_with(SMALL, nudged(plain_weight(), 30), plain_reward())) {
+        confirm(&dense, 2, 5);
+    }
+
+    #[test]
+    fn beliefs_that_fade_below_the_floats(dense in models_with([2..=3, 2..=2, 2..=2], nudged(zero_or_one(), 45), plain_reward())) {
+        confirm(&dense, 3, 7);
+    }
+
+    #[test]
+    fn probabilities_below_the_floats(dense in models_with([2..=2, 2..=2, 2..=2], nudged(zero_or_one(), 330), plain_reward())) {
+        confirm(&dense, 2, 4);
+    }
+
+    #[test]
+    fn rewards_beyond_the_floats(
+        dense in models_with([2..=3, 2..=2, 2..=2], plain_weight(), (plain_reward(), select(vec![-320, 0, 0, 320])).prop_map(|(r, e)| r * tiny(e)).boxed()),
+    ) {
+        confirm(&dense, 3, 6);
+    }
+
+    #[test]
+    fn more_actions_than_lanes(dense in models([2..=3, 9..=17, 2..=2])) {
+        confirm(&dense, 2, 5);
+    }
+
+    #[test]
+    fn more_states_than_lanes(dense in models([9..=18, 2..=2, 2..=3])) {
+        confirm(&dense, 2, 5);
+    }
+
+    /// Past 64 steps the losses are measured from a constant, not from the fully observed value.
+    #[test]
+    fn long_horizons(dense in models([2..=3, 2..=2, 2..=2])) {
+        let model = dense.model();
+        let [long, short] = [70, 3].map(|horizon| (horizon, Limits::work(300_000)));
+        solve_and_check(&model, long.0, &[Blind::NEVER, Blind::Forever], &long.1);
+        let mut solver = Solver::new(&model, &short.1);
+        solver.action_values(model.start(), long.0, &[Blind::NEVER]).unwrap();
+        let afterwards = solver.action_values(model.start(), short.0, &ALL_KINDS).unwrap();
+        prop_assert_eq!(exact(&afterwards), ALL_KINDS.map(|k| dense.q_at_start(short.0, k)));
+    }
+}
+
+#[test]
+fn covers_hulls_and_tightened_tables_are_all_used_and_checked() {
+    let dense = wearing_machine();
+    assert_eq!(solve(&dense.model(), 7, &[Blind::NEVER]), [dense.q_at_start(7, Blind::NEVER)]);
+    // Without hulls the optimal policy alone has 2^30 beliefs.
+    let text = certificate(&dense.model(), 30, Blind::NEVER);
+    assert!(text.contains(','), "no cover by several lemmas");
+    assert!(text.contains("\ntighten "), "no tightened table");
+}
+
+#[test]
+fn observations_that_say_the_same_are_searched_once() {
+    assert!(certificate(&builtin("tiger"), 12, Blind::NEVER).contains("^0;"));
+}
+
+#[test]
+fn a_long_horizon_does_not_overflow_the_stack() {
+    let run = || solve(&builtin("t-maze"), 5000, &[Blind::NEVER]);
+    let q = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+    // `up` wastes one step and `down` does not.
+    assert_eq!((&q[0][0], &q[0][2]), (&fraction(4994, 1), &fraction(4995, 1)));
+}
+
+#[test]
+fn a_backup_uses_the_next_state() {
+    let (zero, one) = (fraction(0, 1), fraction(1, 1));
+    let swap = Dense {
+        t: vec![vec![vec![zero.clone(), one.clone()], vec![one.clone(), zero.clone()]]],
+        z: vec![vec![vec![one.clone()]; 2]],
+        r: vec![vec![zero.clone(), one.clone()]],
+        start: vec![one.clone(), zero],
+        discount: one.clone(),
+        ..wearing_machine()
+    };
+    assert_eq!(solve(&swap.model(), 2, &[Blind::NEVER]), [[one]]);
+}

@@ -1,0 +1,53 @@
+//! The solver against the naive reference, the laws of information, and its limits.
+
+mod fast_paths;
+mod invariants;
+mod limits;
+mod random;
+
+use evpo::{ActionValues, Blind, Limits, Model, Rational, Solver};
+use proptest::test_runner::{Config, RngSeed};
+
+const ALL_KINDS: [Blind; 4] = [Blind::NEVER, Blind::Steps(1), Blind::Steps(2), Blind::Forever];
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2023),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
+}
+
+fn exact(values: &ActionValues) -> Vec<Vec<Rational>> {
+    assert_eq!(values.stop, None);
+    values.q.iter().map(|row| row.iter().map(|value| value.exact().unwrap()).collect()).collect()
+}
+
+/// Q^k at the start, indexed `[k][action]`.
+fn solve(model: &Model, horizon: usize, blind: &[Blind]) -> Vec<Vec<Rational>> {
+    exact(&Solver::new(model, &Limits::none()).action_values(model.start(), horizon, blind).unwrap())
+}
+
+/// Solves, and has the checker confirm the result. That is an independent value where the reference cannot reach.
+fn solve_and_check(model: &Model, horizon: usize, blind: &[Blind], limits: &Limits) -> ActionValues {
+    let mut certificate = Vec::new();
+    let values = Solver::new(model, limits).certify(model.start(), horizon, blind, &mut certificate).unwrap();
+    let proved = evpo::checker::check(certificate.as_slice(), 1 << 32).unwrap();
+    assert_eq!(proved.claims.len(), blind.len() * model.actions().count());
+    for claim in &proved.claims {
+        let k = blind.iter().position(|k| *k == claim.blind.map_or(Blind::Forever, Blind::Steps)).unwrap();
+        let value = &values.q[k][claim.action];
+        assert_eq!(
+            (claim.lower.to_string(), claim.upper.to_string()),
+            (value.lower().to_string(), value.upper().to_string())
+        );
+    }
+    values
+}
+
+fn builtin(name: &str) -> Model {
+    evpo::load(name, &evpo::LoadOptions::default()).unwrap()
+}
