@@ -1,1 +1,17 @@
-//! What observations are worth.
+//! What observations are worth: everything that follows from the solver's Q and Q^k, and from the model alone.
+
+mod budget;
+mod cases;
+mod json;
+mod provenance;
+mod reachable;
+mod solution;
+mod verdict;
+
+pub(crate) use budget::{Budget, heap_bytes};
+pub use cases::CaseSolutions;
+pub use json::{Document, FORMAT_VERSION};
+pub use provenance::Provenance;
+pub use reachable::{Reachable, Reached};
+pub use solution::{ActionSolution, Solution};
+pub use verdict::{Standing, Verdict};

@@ -1,1 +1,18 @@
-//! Formats results as tables.
+//! Formats results as tables, and writes files.
+//!
+//! Two rules hold in every format: a rounded or enclosed number never looks exact, and users' names stay plain text.
+
+mod cell;
+mod decimal;
+mod escape;
+mod file;
+mod layout;
+mod provenance;
+mod solution;
+mod table;
+
+pub use cell::Cell;
+pub use file::write_file;
+pub use layout::TableStream;
+pub(crate) use solution::{action_headings, action_values, belief_headings, belief_values, title};
+pub use table::{Table, TableFormat};

@@ -1,0 +1,83 @@
+//! Results go to standard output, everything else to standard error, and the outcome to the exit code.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::process::ExitCode;
+
+use evpo::{Error, Result, Stop};
+use serde::Serialize;
+
+/// How a command ended, short of bad input.
+#[derive(Debug, Clone, Copy)]
+pub enum Exit {
+    Done,
+    CheckFailed,
+    Stopped(Stop),
+}
+
+impl From<Option<Stop>> for Exit {
+    fn from(stop: Option<Stop>) -> Self {
+        stop.map_or(Self::Done, Self::Stopped)
+    }
+}
+
+/// Says what went wrong, if anything, and gives the exit code.
+pub fn conclude(outcome: Result<Exit>) -> ExitCode {
+    ExitCode::from(match outcome {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::CheckFailed) => 1,
+        Err(error) => {
+            notice(format_args!("error: {error}"));
+            2
+        }
+        Ok(Exit::Stopped(stop)) => {
+            let (cause, help) = match stop {
+                Stop::TimeLimit => ("the time limit", "\nhelp: raise --time-limit, or give `--time-limit none`"),
+                Stop::WorkLimit => ("the work limit", "\nhelp: raise --work-limit"),
+                Stop::MemoryLimit => ("the memory limit", "\nhelp: raise --memory-limit"),
+                Stop::Interrupted => ("an interrupt", ""),
+            };
+            notice(format_args!("stopped by {cause}: finished values are exact, and the rest are enclosures{help}"));
+            3
+        }
+    })
+}
+
+/// Lets `write` fill standard output. A reader that has left, as `head` does, is no error.
+pub fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()).map_err(io::Error::downcast::<Error>) {
+        Ok(()) => Ok(()),
+        Err(Ok(own)) => Err(own),
+        Err(Err(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        Err(Err(error)) => Err(Error::new(format!("cannot write to standard output: {error}"))),
+    }
+}
+
+/// Prints one indented JSON document.
+pub fn print_json(document: &impl Serialize) -> Result<()> {
+    print(|out| {
+        serde_json::to_writer_pretty(&mut *out, document)?;
+        writeln!(out)
+    })
+}
+
+/// Writes a line to standard error, if anyone is reading it.
+pub fn notice(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// The command as it was typed, less the options that never change a finished result.
+pub fn command_line() -> String {
+    const LEFT_OUT: [&str; 3] = ["--threads", "--certificate", "--out"];
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut line = "evpo".to_owned();
+    while let Some(word) = words.next() {
+        if LEFT_OUT.contains(&word.as_str()) {
+            words.next();
+        } else if word != "--check" && !word.split_once('=').is_some_and(|(option, _)| LEFT_OUT.contains(&option)) {
+            line.extend([" ", &shlex::try_quote(&word).unwrap_or_default()]);
+        }
+    }
+    line
+}

@@ -1,0 +1,195 @@
+//! Walks every (belief, steps left) that some actions and observations lead to, breadth first.
+//!
+//! Each belief is stored and expanded once, however many depths it recurs at. It keeps the step that first reached it,
+//! and since the walk is breadth first, those steps spell a shortest history.
+
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::budget::{Budget, heap_bytes};
+use crate::error::Result;
+use crate::model::{Action, Belief, History, Observation};
+use crate::solver::{Solver, Stop, check_horizon};
+
+/// One stop of a [`Reachable`] walk.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reached {
+    /// The belief.
+    pub belief: Belief,
+    /// The rewards to go.
+    pub steps_left: usize,
+    /// A shortest history to the belief. It has fewer steps than have passed if the belief can be reached sooner.
+    pub history: History,
+    /// The [start case](crate::Model::start_cases) that the history begins in, if there are several.
+    pub case: Option<String>,
+}
+
+/// A walk over the reachable (belief, steps left), from the most steps left down to 1, within a solver's limits.
+///
+/// ```
+/// use evpo::{Limits, LoadOptions, Reachable, Solver};
+///
+/// let model = evpo::load("tiger", &LoadOptions::default())?;
+/// let mut solver = Solver::new(&model, &Limits::default());
+/// let mut walk = Reachable::new(&solver, model.start(), 2)?;
+/// let mut values = Vec::new();
+/// while let Some(reached) = walk.advance(&solver) {
+///     values.push(solver.solve(&reached.belief, reached.steps_left, &[])?.v.to_string());
+/// }
+/// assert_eq!(values, ["-39/20", "-1", "-1", "-1"]);
+/// assert_eq!(walk.stop(), None);
+/// # Ok::<(), evpo::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Reachable {
+    /// The start cases come first.
+    nodes: Vec<Node>,
+    case_names: Vec<Option<String>>,
+    index: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+    steps_left: usize,
+    /// The nodes at `steps_left`, of which `visited` have been handed out, and those found so far one step further.
+    level: Vec<u32>,
+    visited: usize,
+    next_level: Vec<u32>,
+    budget: Budget,
+    stop: Option<Stop>,
+}
+
+#[derive(Debug)]
+struct Node {
+    belief: Belief,
+    reached_by: Option<(u32, Action, Observation)>,
+    /// Empty until the node is expanded.
+    successors: Box<[u32]>,
+    /// The fewest steps left that the node has been queued with.
+    queued_at: usize,
+}
+
+impl Reachable {
+    /// A walk that starts at each start case of `start`, with `horizon` steps left.
+    pub fn new(solver: &Solver, start: &Belief, horizon: usize) -> Result<Self> {
+        check_horizon(horizon)?;
+        let cases = solver.model().start_cases(start);
+        let several = cases.len() > 1;
+        let mut walk = Self {
+            nodes: Vec::new(),
+            case_names: Vec::new(),
+            index: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            steps_left: horizon,
+            level: Vec::new(),
+            visited: 0,
+            next_level: Vec::new(),
+            budget: Budget::default(),
+            stop: None,
+        };
+        for case in cases {
+            let (node, _) = walk.intern(case.belief, None);
+            walk.level.push(node);
+            walk.case_names.push(case.name.filter(|_| several));
+        }
+        Ok(walk)
+    }
+
+    /// The next stop, or `None` when all have been seen or a limit has ended the walk.
+    ///
+    /// At the work or memory limit the walk looks no further, but still hands out what it has found.
+    pub fn advance(&mut self, solver: &Solver) -> Option<Reached> {
+        if self.visited == self.level.len() {
+            self.level = std::mem::take(&mut self.next_level);
+            self.visited = 0;
+            self.steps_left = self.steps_left.saturating_sub(1);
+        }
+        let node = *self.level.get(self.visited)?;
+        if let Some(stop) = solver.expired() {
+            self.stop = Some(stop);
+            return None;
+        }
+        self.visited += 1;
+        if self.steps_left > 1 && self.stop.is_none() {
+            self.stop = self.queue_successors(solver, node as usize).err();
+        }
+        Some(self.reached(node as usize))
+    }
+
+    /// The limit that kept the walk from seeing everything.
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+
+    /// Whether [`Reached::case`] is set.
+    pub fn has_cases(&self) -> bool {
+        self.case_names.len() > 1
+    }
+
+    fn reached(&self, node: usize) -> Reached {
+        let (mut steps, mut origin) = (Vec::new(), node);
+        while let Some((parent, action, observation)) = self.nodes[origin].reached_by {
+            steps.push((action, observation));
+            origin = parent as usize;
+        }
+        steps.reverse();
+        let (belief, case) = (self.nodes[node].belief.clone(), self.case_names[origin].clone());
+        Reached { belief, steps_left: self.steps_left, history: History(steps), case }
+    }
+
+    fn queue_successors(&mut self, solver: &Solver, node: usize) -> Result<(), Stop> {
+        if self.nodes[node].successors.is_empty() {
+            self.nodes[node].successors = self.expand(solver, node)?;
+        }
+        for at in 0..self.nodes[node].successors.len() {
+            let successor = self.nodes[node].successors[at];
+            let queued_at = &mut self.nodes[successor as usize].queued_at;
+            if *queued_at >= self.steps_left {
+                *queued_at = self.steps_left - 1;
+                self.next_level.push(successor);
+            }
+        }
+        self.budget.spend(solver, self.nodes[node].successors.len())
+    }
+
+    fn expand(&mut self, solver: &Solver, node: usize) -> Result<Box<[u32]>, Stop> {
+        let model = solver.model();
+        let mut successors = Vec::new();
+        for action in model.actions().iter() {
+            let (mut entries, mut bytes) = (0, 0);
+            for (observation, _, belief) in model.successors(&self.nodes[node].belief, action) {
+                entries += belief.weights().len();
+                let (successor, added) = self.intern(belief, Some((node as u32, action, observation)));
+                successors.push(successor);
+                bytes += added + size_of::<u32>();
+            }
+            self.budget.hold(solver, bytes)?;
+            self.budget.spend(solver, entries)?;
+        }
+        // Any limit on memory is reached long before this, except the very largest.
+        if self.nodes.len() > (u32::MAX / 2) as usize { Err(Stop::MemoryLimit) } else { Ok(successors.into()) }
+    }
+
+    /// The belief's node, and the bytes that were added if it is new.
+    fn intern(&mut self, belief: Belief, reached_by: Option<(u32, Action, Observation)>) -> (u32, usize) {
+        let Self { nodes, hasher, .. } = self;
+        let belief_of = |node: &u32| &nodes[*node as usize].belief;
+        let rehash = |node: &u32| hasher.hash_one(belief_of(node));
+        match self.index.entry(hasher.hash_one(&belief), |node| *belief_of(node) == belief, rehash) {
+            Entry::Occupied(known) => (*known.get(), 0),
+            Entry::Vacant(vacant) => {
+                let node = *vacant.insert(nodes.len() as u32).get();
+                let digits = (belief.weights().len() + 1) * heap_bytes(belief.total().as_words().len());
+                // The lists and the index that hold a node may be half empty.
+                let bytes = 2 * size_of::<Node>() + 64 + size_of_val(belief.weights()) + digits;
+                // The copy has no spare capacity.
+                nodes.push(Node {
+                    belief: belief.clone(),
+                    reached_by,
+                    successors: Box::new([]),
+                    queued_at: usize::MAX,
+                });
+                (node, bytes)
+            }
+        }
+    }
+}

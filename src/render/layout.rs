@@ -1,0 +1,196 @@
+//! Lays a table out in each format, a row at a time.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Cell, Table, TableFormat};
+
+const ROUNDED: &str = "≈ marks an exact value rounded for display; JSON and CSV (--format json) have the fraction.";
+const ENCLOSED: &str = "[a, b] is a true enclosure: the value is not known exactly, but lies between a and b.";
+/// One longer cell sticks out, rather than widen its whole column.
+const WIDEST: usize = 100;
+
+/// A [`Table`] that is being written. End it with [`finish`](Self::finish).
+pub struct TableStream<'t, W: Write> {
+    table: &'t Table,
+    format: TableFormat,
+    out: W,
+    columns: Vec<Column>,
+    /// The cell that CSV adds to the next row, if it has a provenance column.
+    last_cell: Option<Cell>,
+    any_rounded: bool,
+    any_enclosed: bool,
+}
+
+struct Column {
+    width: usize,
+    numeric: bool,
+    /// The share of the line that LaTeX wraps the column to.
+    wrapped: Option<f64>,
+}
+
+impl<'t, W: Write> TableStream<'t, W> {
+    pub(super) fn begin(table: &'t Table, format: TableFormat, out: W) -> io::Result<Self> {
+        let aligned = matches!(format, TableFormat::Text | TableFormat::Markdown);
+        let column = |(at, heading): (usize, &Cell)| {
+            let cells = table.rows.iter().filter_map(|row| row.get(at));
+            let widths = cells.clone().chain([heading]).filter(|_| aligned).map(|cell| cell.render(format).width());
+            Column {
+                width: widths.max().unwrap_or(0).min(WIDEST),
+                numeric: cells.clone().any(Cell::is_number),
+                wrapped: table.wrapping.get(at).copied().flatten(),
+            }
+        };
+        let columns = table.headings.iter().enumerate().map(column).collect();
+        let mut stream = Self { table, format, out, columns, last_cell: None, any_rounded: false, any_enclosed: false };
+        stream.head()?;
+        table.rows.iter().try_for_each(|row| stream.row(row))?;
+        Ok(stream)
+    }
+
+    fn head(&mut self) -> io::Result<()> {
+        let table = self.table;
+        let title = |format| table.title.as_ref().map(|title| title.render(format));
+        match self.format {
+            TableFormat::Text => {
+                title(self.format).map_or(Ok(()), |title| writeln!(self.out, "{title}\n"))?;
+                self.cells(&table.headings, "th")
+            }
+            TableFormat::Csv => {
+                self.last_cell = (!table.provenance.is_empty()).then(|| "provenance".into());
+                self.cells(&table.headings, "th")?;
+                self.last_cell = self.last_cell.as_ref().map(|_| table.provenance.join("; ").into());
+                Ok(())
+            }
+            TableFormat::Markdown => {
+                title(self.format).map_or(Ok(()), |title| writeln!(self.out, "**{title}**\n"))?;
+                self.cells(&table.headings, "th")?;
+                let rule = |c: &Column| "-".repeat(c.width + 1) + if c.numeric { ":" } else { "-" };
+                writeln!(self.out, "|{}|", self.columns.iter().map(rule).join("|"))
+            }
+            TableFormat::Latex => {
+                let provenance = table.provenance.iter().map(|line| Cell::from(line.as_str()));
+                for comment in table.title.iter().cloned().chain(provenance) {
+                    writeln!(self.out, "% {}", comment.render(TableFormat::Text))?;
+                }
+                let align = |column: &Column| match column.wrapped {
+                    Some(share) => format!("p{{{share}\\linewidth}}"),
+                    None => if column.numeric { "r" } else { "l" }.to_owned(),
+                };
+                let alignment: String = self.columns.iter().map(align).collect();
+                writeln!(self.out, "\\begin{{tabular}}{{{alignment}}}\n\\toprule")?;
+                self.cells(&table.headings, "th")?;
+                writeln!(self.out, "\\midrule")
+            }
+            TableFormat::Html => {
+                writeln!(self.out, "<table>")?;
+                title(self.format).map_or(Ok(()), |title| writeln!(self.out, "<caption>{title}</caption>"))?;
+                writeln!(self.out, "<thead>")?;
+                self.cells(&table.headings, "th")?;
+                writeln!(self.out, "</thead>\n<tbody>")
+            }
+        }
+    }
+
+    /// Writes one more row.
+    pub fn row(&mut self, row: &[Cell]) -> io::Result<()> {
+        self.notice_inexact(row);
+        self.cells(row, "td")
+    }
+
+    /// Sends on what has been written so far.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    fn notice_inexact(&mut self, cells: &[Cell]) {
+        if self.format != TableFormat::Csv {
+            let any = |test| cells.iter().any(|cell| cell.any_value(test));
+            self.any_rounded =
+                self.any_rounded || any(|value, room| value.is_exact() && room.in_full(&value.lower).is_none());
+            self.any_enclosed = self.any_enclosed || any(|value, _| !value.is_exact());
+        }
+    }
+
+    fn cells(&mut self, row: &[Cell], html_tag: &str) -> io::Result<()> {
+        let format = self.format;
+        let (open, between, close) = match format {
+            TableFormat::Text => ("", "  ", ""),
+            TableFormat::Csv => ("", ",", ""),
+            TableFormat::Markdown => ("| ", " | ", " |"),
+            // `\raggedright` takes over `\\`.
+            TableFormat::Latex if !self.table.wrapping.is_empty() => ("", " & ", " \\tabularnewline\\addlinespace"),
+            TableFormat::Latex => ("", " & ", " \\\\"),
+            TableFormat::Html => ("<tr>", "", "</tr>"),
+        };
+        let (mut line, mut text) = (open.to_owned(), String::new());
+        for (at, column) in self.columns.iter().enumerate() {
+            line.push_str(if at == 0 { "" } else { between });
+            text.clear();
+            row.get(at).unwrap_or(&Cell::Empty).push_to(&mut text, format);
+            match format {
+                TableFormat::Csv => push_quoted(&mut line, &text),
+                TableFormat::Latex => line.extend([column.wrapped.map_or("", |_| "\\raggedright "), &text]),
+                TableFormat::Html => {
+                    let class = if column.numeric { " class=\"number\"" } else { "" };
+                    line.extend(["<", html_tag, class, ">", &text, "</", html_tag, ">"]);
+                }
+                TableFormat::Text | TableFormat::Markdown => {
+                    let padding = &*" ".repeat(column.width.saturating_sub(text.width()));
+                    line.extend(if column.numeric { [padding, &text] } else { [&text, padding] });
+                }
+            }
+        }
+        if let Some(cell) = &mut self.last_cell {
+            line.push(',');
+            push_quoted(&mut line, &std::mem::replace(cell, Cell::Empty).render(format));
+        }
+        let line = if format == TableFormat::Text { line.trim_end() } else { &line };
+        writeln!(self.out, "{line}{close}")
+    }
+
+    /// Ends the table with its notes, any `late_notes`, a key to the inexact numbers, and the provenance.
+    pub fn finish(mut self, late_notes: impl IntoIterator<Item = Cell>) -> io::Result<()> {
+        let (table, format) = (self.table, self.format);
+        let notes: Vec<Cell> = table.notes.iter().cloned().chain(late_notes).collect();
+        self.notice_inexact(&notes);
+        let key = [(self.any_rounded, ROUNDED), (self.any_enclosed, ENCLOSED)];
+        let key = key.into_iter().filter_map(|(needed, line)| needed.then_some(line));
+        let render = |line: &str| Cell::from(line).render(format);
+        let notes = notes.iter().map(|note| note.render(format));
+        let provenance = table.provenance.iter().map(|line| render(line));
+        let out = &mut self.out;
+        match format {
+            TableFormat::Csv => Ok(()),
+            TableFormat::Text => [notes.chain(key.map(render)).join("\n"), { provenance }.join("\n")]
+                .iter()
+                .filter(|paragraph| !paragraph.is_empty())
+                .try_for_each(|paragraph| writeln!(out, "\n{paragraph}")),
+            TableFormat::Markdown => notes.chain(key.map(render)).chain(provenance).try_for_each(|line| {
+                let guard = if line.starts_with(['-', '+', '=']) { "\\" } else { "" };
+                writeln!(out, "\n{guard}{line}")
+            }),
+            TableFormat::Latex => {
+                writeln!(out, "\\bottomrule\n\\end{{tabular}}")?;
+                { notes }.try_for_each(|note| writeln!(out, "\\par{{\\footnotesize {note}\\par}}"))?;
+                { key }.try_for_each(|line| writeln!(out, "% {line}"))
+            }
+            TableFormat::Html => {
+                writeln!(out, "</tbody>\n</table>")?;
+                notes.chain(key.map(render)).try_for_each(|note| writeln!(out, "<p class=\"note\">{note}</p>"))?;
+                { provenance }.try_for_each(|line| writeln!(out, "<p class=\"provenance\">{line}</p>"))
+            }
+        }
+    }
+}
+
+/// Semicolons and tabs are quoted too, since some spreadsheets split on them and would start a formula there.
+fn push_quoted(line: &mut String, field: &str) {
+    if field.contains([',', '"', '\n', '\r', ';', '\t']) {
+        line.extend(["\"", &field.replace('"', "\"\""), "\""]);
+    } else {
+        line.push_str(field);
+    }
+}
