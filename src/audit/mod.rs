@@ -1,1 +1,35 @@
-//! Measures how wrong an approximate solver is.
+//! Says exactly how wrong an approximate solver is.
+//!
+//! A solver is a [`Policy`] or an [`EstimateTable`]. An [`Auditor`] gathers its answers by following it (`walk`),
+//! compares each with the exact solution (`score`), and returns an [`Audit`].
+
+mod answer;
+mod auditor;
+mod bounds;
+mod estimates;
+mod findings;
+mod hints;
+mod interview;
+mod json;
+mod place;
+mod policy;
+mod score;
+mod solvers;
+mod table;
+mod tally;
+mod walk;
+
+pub use answer::{Answer, Quantity};
+pub use auditor::Auditor;
+pub(crate) use bounds::gain_range;
+pub use bounds::infinite_horizon_value;
+pub use estimates::EstimateTable;
+pub use findings::{Audit, Check, Comparison, Decision, DecisionLoss, Hint, InfiniteHorizon, ValueError};
+pub use interview::Interview;
+pub use place::Place;
+pub use policy::{Policy, Question, Values};
+pub use solvers::{AlphaVectors, PolicyGraph, Program};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;

@@ -1,0 +1,54 @@
+//! Open-loop replanning: take the first action of the best action sequence, observe, and plan again.
+//!
+//! It takes Q^∞ for Q, so it uses what it happens to observe but never acts in order to observe. The switching variant
+//! acts on the true Q wherever EVPO exceeds a threshold. Both call the exact solver, so an audit measures the rule
+//! itself and not some planner's error.
+
+use crate::audit::{Answer, Policy, Question};
+use crate::error::{Error, Result};
+use crate::model::{Index, Sense};
+use crate::number::{Exact, Literal};
+use crate::solver::{Blind, Solver};
+
+pub(super) struct OpenLoop<'m> {
+    solver: Solver<'m>,
+    threshold: Option<Exact>,
+    unfinished: bool,
+}
+
+impl<'m> OpenLoop<'m> {
+    pub fn new(solver: Solver<'m>, threshold: Option<Exact>) -> Self {
+        Self { solver, threshold, unfinished: false }
+    }
+
+    /// The gain that each action is sure of under `blind`.
+    fn gains(&mut self, question: &Question, blind: Blind) -> Result<Vec<Exact>> {
+        let values = self.solver.action_values(question.belief, question.steps_left, &[blind])?;
+        if values.stop.is_some() && question.expired().is_some() {
+            return Err(Error::new("the agent was still planning"));
+        }
+        self.unfinished |= values.stop.is_some();
+        let costs = question.model.sense() == Sense::Cost;
+        Ok(values.q.into_iter().flatten().map(|q| if costs { -q.upper } else { q.lower }).collect())
+    }
+}
+
+impl Policy for OpenLoop<'_> {
+    fn answer(&mut self, question: &Question) -> Result<Answer> {
+        let best = |gains: &[Exact]| gains.iter().max().cloned().unwrap_or_default();
+        let mut gains = self.gains(question, Blind::Forever)?;
+        if let Some(threshold) = self.threshold.clone() {
+            let closed_loop = self.gains(question, Blind::NEVER)?;
+            if best(&closed_loop) - best(&gains) > threshold {
+                gains = closed_loop;
+            }
+        }
+        let sense = question.model.sense();
+        Answer::q(gains.into_iter().enumerate().map(|(at, gain)| (Index::new(at), Literal::from(sense.gain(gain)))))
+    }
+
+    fn notes(&mut self) -> Vec<String> {
+        let note = "A limit cut the agent's own planning short, so it acted on guaranteed bounds.";
+        self.unfinished.then(|| note.to_owned()).into_iter().collect()
+    }
+}

@@ -1,0 +1,146 @@
+//! The second half of an audit: judges the solver's answers against the exact solution.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+
+use super::answer::Quantity;
+use super::auditor::Auditor;
+use super::bounds::{infinite_horizon_value, oriented};
+use super::findings::{Audit, InfiniteHorizon};
+use super::hints::{hints, sample};
+use super::policy::Values;
+use super::score::Scores;
+use super::tally::distance;
+use super::walk::{Visit, Walk};
+use crate::error::{Error, Result};
+use crate::model::Belief;
+use crate::number::{Exact, Value};
+use crate::solver::{Blind, Limits, Solver, Stop};
+
+/// The most work for each question behind a hint.
+const HINT_WORK: u64 = 20_000_000;
+/// The work for an infinite-horizon enclosure, when no work limit is given.
+const INFINITE_WORK: u64 = 100_000_000;
+
+/// Everything that a solver answered. Judging it no longer needs the solver, so may happen on another thread.
+pub struct Interview<'a> {
+    pub(super) auditor: &'a Auditor<'a>,
+    pub(super) walk: Walk,
+    /// What the solver says that its numbers stand for.
+    pub(super) values: Values,
+    pub(super) started: Instant,
+}
+
+impl Interview<'_> {
+    /// Compares the answers with the exact solution.
+    pub fn judge(mut self) -> Result<Audit> {
+        let Auditor { model, horizon, start, limits, .. } = self.auditor;
+        let mut solver = Solver::new(model, &self.limits_left());
+        let optimum = solver.solve_cases(start, *horizon, &[])?;
+        let optimal_value = optimum.v();
+        let infinite_horizon = self.sort_out_values(&optimal_value)?;
+        let (samples, beliefs_answered) = (sample(&self.walk.visits), self.walk.visits.len());
+        let (scores, scoring_stop) = score(std::mem::take(&mut self.walk.visits), &mut solver)?;
+        let stop = self.walk.stop.or(optimum.stop().filter(|_| !optimal_value.is_exact())).or(scoring_stop);
+        let work = Some(limits.work.unwrap_or(u64::MAX).min(HINT_WORK));
+        let hints = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() });
+        let beliefs_audited = scores.beliefs;
+        let (value_errors, decision_loss) = scores.finish();
+        if stop.is_none() && value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none() {
+            return Err(Error::new("the solver gave no choice and no estimate to audit"));
+        }
+        let (gain, regret) = self.walk.gain.map(|gain| below_optimum(gain, &oriented(model, &optimal_value))).unzip();
+        Ok(Audit {
+            horizon: *horizon,
+            optimal_value,
+            policy_value: gain.map(|gain| oriented(model, &gain)),
+            regret,
+            beliefs_answered,
+            beliefs_audited,
+            value_errors,
+            decision_loss,
+            infinite_horizon,
+            hints,
+            notes: self.walk.notes,
+            stop,
+        })
+    }
+
+    fn limits_left(&self) -> Limits {
+        let limits = &self.auditor.limits;
+        Limits { time: limits.time.map(|time| time.saturating_sub(self.started.elapsed())), ..limits.clone() }
+    }
+
+    /// Checks an infinite-horizon value, and keeps only the estimates that are finite-horizon ones.
+    fn sort_out_values(&mut self, finite: &Value) -> Result<Option<InfiniteHorizon>> {
+        let (horizon, values) = (self.auditor.horizon, self.auditor.values.unwrap_or(self.values));
+        let infinite = match (values, self.estimate_at_start()) {
+            (Values::Infinite, Some(estimate)) => Some(self.check_infinite(estimate)?),
+            (Values::Infinite, None) => {
+                self.walk.notes.push("The solver gave no value at the start to check.".to_owned());
+                None
+            }
+            (Values::Unstated, Some(estimate)) => {
+                let finite_error = distance(&estimate, finite);
+                let fits = finite_error.approximate().1 <= 1e-9 * estimate.approximate().0.abs().max(1.0);
+                let open = !fits && !self.auditor.model.exact_discount().is_one();
+                let infinite = open.then(|| self.check_infinite(estimate)).transpose()?;
+                let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
+                let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
+                self.walk.notes.push(format!("The solver states no horizon, so its value is taken to be for {taken}."));
+                infinite
+            }
+            _ => None,
+        };
+        let any_finite = values == Values::Finite || (values == Values::Unstated && infinite.is_none());
+        // One set of vectors stands for one horizon, so it claims nothing further on.
+        let at_every_step = self.values == Values::Finite;
+        for visit in &mut self.walk.visits {
+            if !(any_finite && (at_every_step || visit.place.steps_left == horizon)) {
+                visit.answer.estimates = Vec::new();
+            }
+        }
+        Ok(infinite)
+    }
+
+    fn check_infinite(&self, estimate: Value) -> Result<InfiniteHorizon> {
+        let Auditor { model, start, limits, .. } = self.auditor;
+        let limits = Limits { work: limits.work.or(Some(INFINITE_WORK)), ..self.limits_left() };
+        let optimal_value = infinite_horizon_value(model, start, &limits)?;
+        Ok(InfiniteHorizon { error: distance(&estimate, &optimal_value), estimate, optimal_value })
+    }
+
+    fn estimate_at_start(&self) -> Option<Value> {
+        let weighted = |(chance, belief): (Exact, Belief)| {
+            let here = |visit: &&Visit| visit.place.steps_left == self.auditor.horizon && visit.place.belief == belief;
+            Some(self.walk.visits.iter().find(here)?.answer.value(self.auditor.model)? * chance)
+        };
+        let parts = self.auditor.starts().into_iter().map(weighted);
+        { parts }.fold_options(Exact::ZERO, |sum, part| sum + part).map(Value::point)
+    }
+}
+
+/// A policy's gain and regret, given that no policy beats the `optimum`.
+fn below_optimum(gain: Value, optimum: &Value) -> (Value, Value) {
+    let regret = optimum.minus(&gain).greater(&Value::point(Exact::ZERO));
+    (Value::between(gain.lower, gain.upper.min(optimum.upper.clone())), regret)
+}
+
+fn score(mut visits: Vec<Visit>, solver: &mut Solver) -> Result<(Scores, Option<Stop>)> {
+    // A longer horizon than before makes the solver start afresh.
+    visits.sort_by_key(|visit| std::cmp::Reverse(visit.place.steps_left));
+    let (mut scores, mut stop) = (Scores::default(), None);
+    for visit in visits {
+        // The first belief is always scored: it is usually the start, which has been solved already.
+        if let Some(expired) = solver.expired().filter(|_| scores.beliefs > 0) {
+            return Ok((scores, Some(expired)));
+        }
+        let quantities = visit.answer.estimates.iter().map(|estimate| estimate.quantity);
+        let blind = quantities.map(Quantity::blind).filter(|blind| *blind != Blind::NEVER).dedup().collect_vec();
+        let solution = solver.solve(&visit.place.belief, visit.place.steps_left, &blind)?;
+        stop = stop.or(solution.stop);
+        scores.add(solver.model(), visit, &solution);
+    }
+    Ok((scores, stop))
+}

@@ -1,0 +1,110 @@
+//! The tables of an audit.
+
+use crate::audit::{Audit, Decision, DecisionLoss, Place, Quantity, ValueError};
+use crate::model::Model;
+use crate::number::Value;
+use crate::render::{Cell, Table, title};
+use crate::solver::Blind;
+
+macro_rules! phrase {
+    ($($part:expr),+) => { Cell::Phrase(vec![$(Cell::from($part)),+]) };
+}
+
+impl Audit {
+    /// A row for each figure, with the worst cases, the hints and the notes below.
+    pub fn table(&self, model: &Model) -> Table {
+        let mut table = Table::new(["measure", "value"]).titled(phrase!("Audit on ", title(model, self.horizon)));
+        let mut row = |measure: Cell, value: Option<&Value>| {
+            value.into_iter().for_each(|value| table.push([measure.clone(), value.into()]));
+        };
+        row("optimal value".into(), Some(&self.optimal_value));
+        row("policy value".into(), self.policy_value.as_ref());
+        row("regret".into(), self.regret.as_ref());
+        row("worst decision loss".into(), self.decision_loss.as_ref().map(|loss| &loss.worst));
+        row("mean decision loss".into(), self.decision_loss.as_ref().map(|loss| &loss.mean));
+        for error in &self.value_errors {
+            row(phrase!("worst ", symbol(error.quantity), " error"), Some(&error.worst));
+            row(phrase!("mean ", symbol(error.quantity), " error"), Some(&error.mean));
+        }
+        if let Some(infinite) = &self.infinite_horizon {
+            row("infinite-horizon optimum".into(), Some(&infinite.optimal_value));
+            row("infinite-horizon estimate".into(), Some(&infinite.estimate));
+            row("infinite-horizon error".into(), Some(&infinite.error));
+        }
+        table.push([Cell::from("beliefs audited"), self.beliefs_audited.into()]);
+        if self.beliefs_answered > self.beliefs_audited {
+            table.push([Cell::from("beliefs not audited"), (self.beliefs_answered - self.beliefs_audited).into()]);
+        }
+        self.decision_loss.iter().for_each(|loss| table.note(worst_decision(loss, model)));
+        let inexact = self.value_errors.iter().filter(|error| !error.worst.lower.is_zero());
+        inexact.for_each(|error| table.note(worst_estimate(error, model)));
+        self.remarks().for_each(|remark| table.note(remark));
+        table
+    }
+
+    /// The hints and then the notes, as sentences.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.hints.iter().map(ToString::to_string).chain(self.notes.iter().cloned())
+    }
+
+    /// A row for each decision.
+    pub fn decision_table(&self, model: &Model) -> Table {
+        let mut table = Table::new(["steps_left", "history", "belief", "chosen", "best", "loss"])
+            .titled(phrase!("Decisions on ", title(model, self.horizon)));
+        for decision @ Decision { place, .. } in self.decision_loss.iter().flat_map(|loss| &loss.decisions) {
+            table.push([
+                place.steps_left.into(),
+                place.history().map(|history| history.to_text(model)).into(),
+                model.belief_text(&place.belief).into(),
+                chosen(decision, model),
+                model.actions().name(decision.best).into(),
+                Cell::from(&decision.loss),
+            ]);
+        }
+        table
+    }
+}
+
+fn symbol(quantity: Quantity) -> Cell {
+    match quantity {
+        Quantity::V => Cell::symbol("V", Blind::NEVER),
+        Quantity::Q(blind) => Cell::symbol("Q", blind),
+        Quantity::Eqpo(blind) => Cell::symbol("EQPO", blind),
+    }
+}
+
+fn chosen(decision: &Decision, model: &Model) -> Cell {
+    let name = |action| model.actions().name(action);
+    match decision.chosen.weights() {
+        [(action, _)] => name(*action).into(),
+        _ => Cell::joined(decision.chosen.masses().map(|(a, p)| phrase!(name(a), "=", Value::point(p))), ", "),
+    }
+}
+
+fn whereabouts(place: &Place, model: &Model) -> Cell {
+    match place.history() {
+        Some(history) if !history.0.is_empty() => phrase!(place.describe(model), ", at ", place.belief.summary(model)),
+        _ => place.describe(model).into(),
+    }
+}
+
+fn worst_decision(loss: &DecisionLoss, model: &Model) -> Cell {
+    if loss.suboptimal == 0 {
+        return if loss.worst.is_exact() { "Every choice is optimal." } else { "No choice is proved wrong." }.into();
+    }
+    let worst = loss.worst_at();
+    phrase!(
+        format!("Choices that lose value: {} of {}. The worst is ", loss.suboptimal, loss.decisions.len()),
+        chosen(worst, model),
+        format!(" instead of {}, ", model.actions().name(worst.best)),
+        whereabouts(&worst.place, model),
+        "."
+    )
+}
+
+fn worst_estimate(error: &ValueError, model: &Model) -> Cell {
+    let at = &error.worst_at;
+    let action = at.action.map(|action| format!("({})", model.actions().name(action)));
+    let (quantity, place) = (symbol(error.quantity), whereabouts(&at.place, model));
+    phrase!("The worst estimate of ", quantity, action, " is ", &at.estimate, " for ", &at.truth, ", ", place, ".")
+}

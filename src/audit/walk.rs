@@ -1,0 +1,210 @@
+//! A policy's exact value, found by following it forward from the start.
+//!
+//! The value is Σ γ^t · P(node) · r(node) over the nodes that the policy reaches, one layer for each step. Histories
+//! that end in the same belief and memory share a node, so the policy is asked once there.
+
+use std::hash::BuildHasher;
+
+use dashu_base::BitTest;
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use itertools::Itertools;
+
+use super::answer::Answer;
+use super::auditor::Auditor;
+use super::bounds::{gain_range, terminal_gain};
+use super::place::{Place, Trail};
+use super::policy::{Deadline, Policy, Question};
+use crate::error::{Error, Result};
+use crate::model::Belief;
+use crate::number::{Exact, Value};
+use crate::solver::Stop;
+
+/// The work charged for each entry of a belief, to be on a par with the solver's units.
+const WORK_PER_ENTRY: u64 = 40;
+
+/// An answer, and where it was given.
+#[derive(Debug, Clone)]
+pub(super) struct Visit {
+    pub place: Place,
+    pub answer: Answer,
+}
+
+/// What following a policy showed.
+#[derive(Default)]
+pub(super) struct Walk {
+    pub visits: Vec<Visit>,
+    /// The policy's expected gain, unless it left some decision open.
+    pub gain: Option<Value>,
+    pub stop: Option<Stop>,
+    pub notes: Vec<String>,
+}
+
+struct Node {
+    place: Place,
+    memory: usize,
+    /// γ^t times the chance of being here. `None` where the policy never comes.
+    mass: Option<Exact>,
+}
+
+/// The nodes with one number of steps left, in the order in which they were found.
+#[derive(Default)]
+struct Layer {
+    nodes: Vec<Node>,
+    positions: HashTable<(u64, usize)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Layer {
+    /// Adds `node` to an equal one if there is any, and says whether it was new.
+    fn merge(&mut self, node: Node) -> bool {
+        let hash = self.hasher.hash_one((&node.place.belief, node.memory));
+        let equal = |known: &Node| known.memory == node.memory && known.place.belief == node.place.belief;
+        match self.positions.entry(hash, |(_, at)| equal(&self.nodes[*at]), |(hash, _)| *hash) {
+            Entry::Vacant(entry) => {
+                entry.insert((hash, self.nodes.len()));
+                self.nodes.push(node);
+                true
+            }
+            Entry::Occupied(entry) => {
+                let known = &mut self.nodes[entry.get().1];
+                match (&mut known.mass, &node.mass) {
+                    (Some(sum), Some(mass)) => *sum += mass,
+                    // A history that the policy really produces is the better one to show.
+                    (None, Some(_)) => *known = node,
+                    (_, None) => {}
+                }
+                false
+            }
+        }
+    }
+}
+
+pub(super) struct Walker<'a> {
+    auditor: &'a Auditor<'a>,
+    deadline: &'a Deadline,
+    bytes_left: u64,
+    work: u64,
+    gain: Exact,
+    undecided: bool,
+    walk: Walk,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(auditor: &'a Auditor<'a>, deadline: &'a Deadline, bytes: u64) -> Self {
+        let walk = Walk::default();
+        Self { auditor, deadline, bytes_left: bytes, work: 0, gain: Exact::ZERO, undecided: false, walk }
+    }
+
+    /// Follows `policy` from the weighted `starts`, then asks it about the auditor's other beliefs.
+    pub fn follow(mut self, policy: &mut dyn Policy, starts: &[(Exact, Belief)]) -> Result<Walk> {
+        let root = |(mass, belief): &(Exact, Belief)| Node {
+            place: Place::new(belief.clone(), self.auditor.horizon, Some(Trail::default())),
+            memory: 0,
+            mass: Some(mass.clone()),
+        };
+        let mut nodes: Vec<Node> = starts.iter().map(root).collect();
+        let mut unexplored = Value::point(Exact::ZERO);
+        while !nodes.is_empty() {
+            let (steps_left, mut next, mut skipped) = (nodes[0].place.steps_left, Layer::default(), Exact::ZERO);
+            for node in nodes {
+                match self.ask(policy, &node.place, node.memory)? {
+                    Some(answer) => self.expand(policy, node, answer, &mut next)?,
+                    None => skipped += node.mass.unwrap_or_default(),
+                }
+            }
+            if !skipped.is_zero() {
+                unexplored = unexplored.plus(&gain_range(self.auditor.model, steps_left).weighted(&skipped));
+            }
+            nodes = next.nodes;
+        }
+        for (belief, steps_left) in self.auditor.also_at.iter().unique() {
+            let place = Place::new(belief.clone(), *steps_left, None);
+            if let Some(answer) = self.ask(policy, &place, 0)? {
+                self.walk.visits.push(Visit { place, answer });
+            }
+        }
+        self.walk.gain = (!self.undecided).then(|| Value::point(self.gain).plus(&unexplored));
+        self.walk.notes.extend(policy.notes());
+        Ok(self.walk)
+    }
+
+    /// The policy's answer, or `None` once a limit has been reached.
+    fn ask(&mut self, policy: &mut dyn Policy, place: &Place, memory: usize) -> Result<Option<Answer>> {
+        self.walk.stop = self.walk.stop.or_else(|| self.limit_reached());
+        if self.walk.stop.is_some() {
+            return Ok(None);
+        }
+        let model = self.auditor.model;
+        let answer = policy.answer(&Question::new(model, place, memory, self.deadline));
+        match (answer.and_then(|answer| answer.settled(model)), self.deadline.expired()) {
+            (Ok(answer), _) => Ok(Some(answer)),
+            (Err(error), None) => Err(Error::new(format!("{}: {error}", place.describe(model)))),
+            (Err(error), stop) => {
+                self.walk.stop = stop;
+                self.walk.notes.push(format!("Stopped {}: {error}", place.describe(model)));
+                Ok(None)
+            }
+        }
+    }
+
+    fn limit_reached(&self) -> Option<Stop> {
+        let out_of_work = self.auditor.limits.work.is_some_and(|limit| self.work > limit);
+        let spent = (self.bytes_left == 0).then_some(Stop::MemoryLimit).or(out_of_work.then_some(Stop::WorkLimit));
+        self.deadline.expired().or(spent)
+    }
+
+    fn expand(&mut self, policy: &dyn Policy, node: Node, answer: Answer, next: &mut Layer) -> Result<()> {
+        let (model, place) = (self.auditor.model, &node.place);
+        let question = Question::new(model, place, node.memory, self.deadline);
+        let last_step = place.steps_left == 1;
+        self.undecided |= node.mass.is_some() && answer.choice.is_none();
+        for action in model.actions().iter() {
+            let chance = answer.choice.as_ref().map(|choice| choice.mass(action)).filter(|chance| !chance.is_zero());
+            let mass = node.mass.as_ref().zip(chance).map(|(mass, chance)| mass * chance);
+            if let Some(mass) = &mass {
+                self.gain += mass * place.belief.expectation(|state| model.gain(state, action));
+            }
+            let wanted = if last_step {
+                mass.is_some() && !model.terminal_gains().is_empty()
+            } else {
+                mass.is_some() || self.auditor.all_beliefs
+            };
+            if !wanted {
+                continue;
+            }
+            let mass = mass.map(|mass| mass * model.exact_discount());
+            for (observation, chance, belief) in model.successors(&place.belief, action) {
+                let mass = mass.as_ref().map(|mass| mass * chance);
+                let entries = belief.weights().len() as u64;
+                self.work += WORK_PER_ENTRY * entries;
+                self.deadline.monitor.add_work(WORK_PER_ENTRY * entries);
+                if last_step {
+                    self.gain += mass.unwrap_or_default() * terminal_gain(model, &belief);
+                    continue;
+                }
+                let bytes = footprint(&belief, mass.as_ref(), &answer);
+                let trail = place.trail.as_ref().map(|trail| trail.then(action, observation));
+                let memory = policy.remember(&question, action, observation)?;
+                let child = Node { place: Place::new(belief, place.steps_left - 1, trail), memory, mass };
+                if self.auditor.by_history {
+                    next.nodes.push(child);
+                } else if !next.merge(child) {
+                    continue;
+                }
+                self.bytes_left = self.bytes_left.saturating_sub(bytes);
+            }
+        }
+        self.walk.visits.push(Visit { place: node.place, answer });
+        Ok(())
+    }
+}
+
+/// Roughly the bytes that a node holds until the audit ends, if it is answered as fully as its parent was.
+fn footprint(belief: &Belief, mass: Option<&Exact>, parent: &Answer) -> u64 {
+    const FIXED: usize = 1000;
+    let beliefs = belief.weights().len() * (48 + belief.total().bit_len() / 8);
+    // The mass has two long parts, and the decision loss found later has two that are about as long.
+    let masses = mass.map_or(0, |mass| mass.denominator().bit_len() / 2);
+    (FIXED + beliefs + masses + 128 * parent.estimates.len()) as u64
+}
