@@ -1,11 +1,115 @@
 //! `evpo trace`.
 
-use crate::output::Exit;
+use evpo::{Blind, Course, Episode, Error, History, HorizonMode, Model, Result, Simulation, Solver};
 
-/// Follow one episode, step by step
+use crate::options::{BlindArgs, FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::output::{Exit, notice, print, print_json};
+use crate::progress::Progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  evpo trace t-maze --state x1y2-goal-x2y2
+  evpo trace tiger -H 6 --countdown --seed 3
+  evpo trace t-maze --replay stay:x1y2,down:x1y1,down:cue-left --format csv";
+
+/// Follow one episode, and label each action as epistemic, pragmatic, mixed or suboptimal
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    horizon: HorizonArgs,
+    #[command(flatten)]
+    blind: BlindArgs,
+    #[command(flatten)]
+    episode: EpisodeArgs,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
 
-pub fn run(_: &Args) -> evpo::Result<Exit> {
-    Err(evpo::Error::new("`evpo trace` is not available yet"))
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct EpisodeArgs {
+    /// Label the actions of this recorded history, instead of simulating the optimal agent
+    #[arg(long, value_name = "ACTION:OBS,...", help_heading = "Episode")]
+    #[arg(conflicts_with_all = ["steps", "seed", "state", "actions"])]
+    replay: Option<String>,
+
+    /// Count the horizon down at each step, instead of letting it recede
+    #[arg(long, help_heading = "Episode")]
+    countdown: bool,
+
+    /// How many actions the agent takes [default: the horizon]
+    #[arg(long, value_name = "N", help_heading = "Episode")]
+    steps: Option<usize>,
+
+    /// Seeds the draws of states and observations
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Episode")]
+    seed: u64,
+
+    /// The hidden state at the start [default: drawn from the belief]
+    #[arg(long, value_name = "STATE", help_heading = "Episode")]
+    state: Option<String>,
+
+    /// Take these actions first, optimal or not
+    #[arg(long, value_name = "ACTION,...", value_delimiter = ',', help_heading = "Episode")]
+    actions: Vec<String>,
+}
+
+impl EpisodeArgs {
+    /// The episode asked for. Unless told otherwise, a simulation has `usual_steps`, or as many as its actions.
+    pub fn episode(&self, model: &Model, horizon: usize, usual_steps: usize) -> Result<Episode> {
+        let within = |option: &'static str| move |error: Error| error.in_file(option);
+        let course = match &self.replay {
+            Some(text) => Course::Recorded(History::parse(model, text).map_err(within("--replay"))?),
+            None => {
+                let state = self.state.as_ref().map(|name| model.states().find(name.trim()));
+                let opening = self.actions.iter().map(|name| model.actions().find(name.trim()));
+                Course::Simulated(Simulation {
+                    steps: Some(self.steps.unwrap_or(usual_steps.max(self.actions.len()))),
+                    seed: self.seed,
+                    state: state.transpose().map_err(within("--state"))?,
+                    opening: opening.collect::<Result<_>>().map_err(within("--actions"))?,
+                })
+            }
+        };
+        let mode = if self.countdown { HorizonMode::Countdown } else { HorizonMode::Receding };
+        Ok(Episode { horizon, mode, blind: Blind::DEFAULT.into(), course })
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let model = args.model.load()?;
+    let horizon = args.horizon.horizon(&model)?;
+    let episode = Episode { blind: args.blind.blind()?, ..args.episode.episode(&model, horizon, horizon)? };
+    let (length, start) = (episode.length()?, args.start.resolve(&model, &args.model)?);
+    if !start.history.0.is_empty() && args.episode.replay.is_none() {
+        notice("note: the episode starts where --history ends; to label a history's own actions, give it to --replay");
+    }
+    let limits = args.limits.limits();
+
+    let (progress, mut done) = (Progress::start(&format!("0 of {length} steps"), &limits), 0);
+    let mut solver = Solver::new(&model, &limits);
+    let trace = solver.trace_with(&start.belief, &episode, |_| {
+        done += 1;
+        progress.set(format!("{done} of {length} steps"));
+    })?;
+    drop(progress);
+
+    let provenance = args.format.cite(start.provenance);
+    match args.format.table_format() {
+        Some(format) => print(|out| trace.write(&model, &provenance, format, out))?,
+        None => print_json(&provenance.document(trace.json(&model)))?,
+    }
+    if done < length {
+        notice(format_args!("the episode ends after {done} of its {length} steps"));
+    }
+    // The process is about to end, and freeing a large search takes time.
+    std::mem::forget(solver);
+    Ok(trace.stop.into())
 }

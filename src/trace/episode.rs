@@ -1,0 +1,105 @@
+//! Which episode to follow.
+
+use super::World;
+use crate::error::{Error, Result};
+use crate::model::{Action, Belief, History, Model, State};
+use crate::solver::{Blind, check_horizon};
+
+/// The most steps in one episode.
+pub const MAX_STEPS: usize = 100_000;
+
+/// What [`Solver::trace`](crate::Solver::trace) follows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Episode {
+    /// The rewards to go at the first step.
+    pub horizon: usize,
+    /// How the horizon changes from step to step.
+    pub mode: HorizonMode,
+    /// Which Q^k to compute. Q^∞ is always computed, since the labels need it.
+    pub blind: Vec<Blind>,
+    /// Where the actions and observations come from.
+    pub course: Course,
+}
+
+/// How the horizon changes during an episode.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HorizonMode {
+    /// The same horizon at every step.
+    Receding,
+    /// One reward fewer at each step.
+    Countdown,
+}
+
+/// Where an episode's actions and observations come from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Course {
+    /// The optimal agent acts, and the model answers.
+    Simulated(Simulation),
+    /// Some agent was seen to do this.
+    Recorded(History),
+}
+
+/// An episode of the optimal agent, which takes the best guaranteed Q, and among equals the first action.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Simulation {
+    /// How many actions it takes. `None` is as many as the horizon.
+    pub steps: Option<usize>,
+    /// Seeds the draws of states and observations, which are the same on every machine.
+    pub seed: u64,
+    /// The hidden state at the start. `None` draws it from the belief.
+    pub state: Option<State>,
+    /// Actions to take first, optimal or not.
+    pub opening: Vec<Action>,
+}
+
+impl Episode {
+    /// The optimal agent's episode under a receding `horizon`, with seed 0.
+    pub fn new(horizon: usize) -> Self {
+        let course = Course::Simulated(Simulation::default());
+        Self { horizon, mode: HorizonMode::Receding, blind: Blind::DEFAULT.into(), course }
+    }
+
+    /// The number of steps, or why the episode cannot have them.
+    pub fn length(&self) -> Result<usize> {
+        check_horizon(self.horizon)?;
+        let (length, given) = match &self.course {
+            Course::Simulated(Simulation { steps, opening, .. }) => {
+                (steps.unwrap_or(self.horizon.max(opening.len())), opening.len())
+            }
+            Course::Recorded(history) => (history.0.len(), 0),
+        };
+        if !(1..=MAX_STEPS).contains(&length) {
+            return Err(Error::new(format!("an episode has from 1 to {MAX_STEPS} steps, but this one has {length}")));
+        }
+        if given > length {
+            return Err(Error::new(format!("{given} actions are given for an episode of {length} steps")));
+        }
+        if self.mode == HorizonMode::Countdown && length > self.horizon {
+            return Err(Error::new(format!("a countdown from {} is too short for {length} steps", self.horizon))
+                .with_help(format!("give a horizon of at least {length}, or let it recede")));
+        }
+        Ok(length)
+    }
+
+    /// The belief at the first step: `start`, once any fully observed variables are seen.
+    pub(crate) fn first_belief(&self, model: &Model, start: &Belief) -> Result<Belief> {
+        World::begin(model, start, &self.course).map(|(_, belief)| belief)
+    }
+
+    pub(super) fn horizon_at(&self, t: usize) -> usize {
+        match self.mode {
+            HorizonMode::Receding => self.horizon,
+            HorizonMode::Countdown => self.horizon - t,
+        }
+    }
+}
+
+impl Course {
+    pub(super) fn seed(&self) -> Option<u64> {
+        match self {
+            Self::Simulated(simulation) => Some(simulation.seed),
+            Self::Recorded(_) => None,
+        }
+    }
+}
