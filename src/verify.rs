@@ -1,0 +1,173 @@
+//! Joins the checker to the rest of the crate: files, loaded models and tables. The checker cannot import these.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use itertools::{Itertools, chain};
+use serde::Serialize;
+use serde_json::{Map, json};
+
+use crate::checker::{self, Fault, Proved, Rejection, Vector, mass};
+use crate::error::{Error, excerpt};
+use crate::information::{FORMAT_VERSION, Provenance};
+use crate::model::{Distribution, Index, Model, Sense};
+use crate::number::{Exact, Value};
+use crate::render::{Cell, Table};
+use crate::solver::{Blind, Limits};
+
+/// What an accepted certificate proves.
+#[derive(Debug, Clone)]
+pub struct Verified {
+    proved: Proved,
+    /// Of the model that the certificate was confirmed to be about.
+    provenance: Option<Provenance>,
+}
+
+/// Checks the certificate in a file, or for `-` on standard input, and that it is about `model` if one is given.
+///
+/// Of the limits, only the one on memory applies.
+///
+/// ```
+/// let model = evpo::load("t-maze", &Default::default())?;
+/// let verified = evpo::verify("proofs/certificates/t-maze.cert", Some(&model), &Default::default())?;
+/// assert_eq!(verified.q(evpo::Blind::NEVER).unwrap()[2].to_string(), "5");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn verify(path: impl AsRef<Path>, model: Option<&Model>, limits: &Limits) -> Result<Verified, Rejection> {
+    let memory = usize::try_from(limits.memory_or_default()).unwrap_or(usize::MAX);
+    let of_file = |fault, rule| Rejection { fault, line: None, rule };
+    let proved = if path.as_ref() == Path::new("-") {
+        checker::check(io::stdin().lock(), memory)?
+    } else {
+        let file = File::open(path).map_err(|error| of_file(Fault::Malformed, error.to_string()))?;
+        checker::check(BufReader::with_capacity(1 << 16, file), memory)?
+    };
+    match model.and_then(|model| proved.difference_from(model)) {
+        Some(part) => Err(of_file(Fault::Unproved, format!("its claims hold, but for a model that differs in {part}"))),
+        None => Ok(Verified { proved, provenance: model.map(Provenance::of) }),
+    }
+}
+
+impl Rejection {
+    /// The same message as an [`Error`] that names the certificate's file.
+    pub fn in_file(&self, path: impl AsRef<Path>) -> Error {
+        let error = Error::new(&self.rule).in_file(path.as_ref().display());
+        self.line.into_iter().fold(error, Error::at_line)
+    }
+}
+
+impl Proved {
+    /// The first part of the certificate's model that is not exactly as in `model`, if there is one.
+    fn difference_from(&self, model: &Model) -> Option<String> {
+        fn same<I: Index>(read: &Vector, row: &Distribution<I>) -> bool {
+            probabilities(read).eq(row.masses().map(|(item, probability)| (item.position(), probability)))
+        }
+        let read = &self.model;
+        let same_gain = |(read, gain): (&Exact, &Exact)| model.sense().gain(read.clone()) == *gain;
+        let terminal = model.terminal_gains();
+        let wholes = [
+            ("its states", model.states().names().eq(&read.states)),
+            ("its actions", model.actions().names().eq(&read.actions)),
+            ("its observations", model.observations().names().eq(&read.observations)),
+            ("its sense", read.costs == (model.sense() == Sense::Cost)),
+            ("its discount", read.discount == *model.exact_discount()),
+            ("its start belief", same(&read.start, model.start())),
+            ("its number of terminal vectors", read.terminal.len() == terminal.len()),
+            ("its terminal values", read.terminal.iter().flatten().zip(terminal.iter().flatten()).all(same_gain)),
+        ];
+        if let Some((part, _)) = wholes.into_iter().find(|(_, same)| !same) {
+            return Some(part.to_owned());
+        }
+        model.actions().iter().cartesian_product(model.states().iter()).find_map(|(action, state)| {
+            let (a, s) = (action.position(), state.position());
+            let entries = [
+                ("T", same(&read.transitions[a][s], model.transition(state, action))),
+                ("Z", same(&read.emissions[a][s], model.emission(action, state))),
+                ("R", same_gain((&read.rewards[a][s], model.gain(state, action)))),
+            ];
+            let (table, _) = entries.into_iter().find(|(_, same)| !same)?;
+            Some(format!("{table} for action `{}` and state `{}`", excerpt(&read.actions[a]), excerpt(&read.states[s])))
+        })
+    }
+}
+
+impl Verified {
+    /// The rewards to go.
+    pub fn horizon(&self) -> usize {
+        self.proved.query.horizon
+    }
+
+    /// The actions' names, in order.
+    pub fn actions(&self) -> &[String] {
+        &self.proved.model.actions
+    }
+
+    /// Each k of Q^k that is claimed.
+    pub fn blind(&self) -> impl Iterator<Item = Blind> {
+        self.proved.query.blind.iter().map(|k| k.map_or(Blind::Forever, Blind::Steps))
+    }
+
+    /// Q^k of every action, if that k is claimed.
+    pub fn q(&self, blind: Blind) -> Option<Vec<Value>> {
+        let claims = self.proved.claims.chunks(self.proved.model.actions.len()).nth(self.blind().position(|k| k == blind)?)?;
+        claims.iter().map(|claim| Value::new(&claim.lower, &claim.upper)).collect()
+    }
+
+    /// The belief as (name, probability).
+    pub fn belief(&self) -> impl Iterator<Item = (&str, Value)> {
+        probabilities(&self.proved.query.belief).map(|(state, chance)| (self.proved.model.states[state].as_str(), Value::point(chance)))
+    }
+
+    /// A row of claims for each action, with what they are about in the title and the notes.
+    pub fn table(&self) -> Table {
+        let checker::Model { states, actions, observations, costs, .. } = &self.proved.model;
+        let headings = chain!([Cell::from("action")], self.blind().map(|k| Cell::symbol("Q", k)));
+        let mut table = Table::new(headings).titled(Cell::Phrase(vec![
+            format!("Proved at horizon {}, discount ", self.proved.query.horizon).into(),
+            Value::point(self.proved.model.discount.clone()).into(),
+            if *costs { ", in costs (less is better)".into() } else { Cell::Empty },
+        ]));
+        let columns = self.blind().filter_map(|k| self.q(k)).collect_vec();
+        for (action, name) in actions.iter().enumerate() {
+            table.push(chain!([Cell::from(name.as_str())], columns.iter().map(|column| Cell::from(&column[action]))));
+        }
+        let entry = |(state, value)| Cell::Phrase(vec![format!("{state}=").into(), Cell::Value(value)]);
+        let belief = if probabilities(&self.proved.query.belief).eq(probabilities(&self.proved.model.start)) {
+            "the model's start".into()
+        } else {
+            Cell::joined(self.belief().map(entry), ", ")
+        };
+        table.note(Cell::Phrase(vec!["Belief: ".into(), belief]));
+        if let Some(provenance) = &self.provenance {
+            table.note("The certificate is about exactly the model given.");
+            return table.with_provenance(provenance);
+        }
+        let (states, actions, observations) = (states.len(), actions.len(), observations.len());
+        table.note(format!("Model: as the certificate states it (|S| = {states}, |A| = {actions}, |O| = {observations})"));
+        table
+    }
+
+    /// The claims under the field names of `solve --format json`. `provenance` is null unless a model was confirmed.
+    pub fn json(&self) -> impl Serialize + use<> {
+        let columns = self.blind().filter_map(|k| Some((k, self.q(k)?))).collect_vec();
+        let actions = self.proved.model.actions.iter().enumerate().map(|(action, name)| {
+            let mut q_blind = Map::from_iter(columns.iter().map(|(k, q)| (k.to_string(), json!(q[action]))));
+            json!({ "name": name, "q": q_blind.shift_remove("0"), "q_blind": q_blind })
+        });
+        json!({
+            "format_version": FORMAT_VERSION,
+            "horizon": self.proved.query.horizon,
+            "sense": if self.proved.model.costs { Sense::Cost } else { Sense::Reward }.name(),
+            "discount": Value::point(self.proved.model.discount.clone()),
+            "belief": Map::from_iter(self.belief().map(|(state, value)| (state.to_owned(), json!(value)))),
+            "actions": actions.collect_vec(),
+            "provenance": self.provenance,
+        })
+    }
+}
+
+fn probabilities(weights: &Vector) -> impl Iterator<Item = (usize, Exact)> {
+    let total = mass(weights);
+    weights.iter().map(move |(position, weight)| (*position, Exact::from_parts_signed(weight.clone(), total.clone())))
+}
