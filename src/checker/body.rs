@@ -5,9 +5,11 @@ use std::io::BufRead;
 
 use dashu_int::IBig;
 use dashu_ratio::RBig;
+use num_bigint::BigInt;
+use num_rational::BigRational;
 
 use super::Fault::{Malformed, Unproved};
-use super::header::{blind, public};
+use super::header::blind;
 use super::stage::{Key, Plan, Scaled, Stage, after};
 use super::term::{Evaluator, MAX_DEPTH, weights};
 use super::text::{self, Fields, Lines, count, position};
@@ -64,6 +66,12 @@ pub(super) fn check(lines: &mut Lines<impl BufRead>, model: &Model, query: &Quer
 /// The stage `key`, and those after it that a term can reach.
 fn chain(stages: &HashMap<Key, Stage>, key: Key) -> Vec<&Stage> {
     (0..=MAX_DEPTH).map_while(|steps| stages.get(&after(key, steps)?)).collect()
+}
+
+fn public(number: RBig) -> BigRational {
+    let convert = |whole: IBig| BigInt::from_signed_bytes_le(&whole.to_le_bytes());
+    let (numerator, denominator) = number.into_parts();
+    BigRational::new_raw(convert(numerator), convert(denominator.into()))
 }
 
 impl Body<'_> {
@@ -160,7 +168,7 @@ impl Body<'_> {
         room.spend(4, lower.len() + upper.len())?;
         let (lower, upper) = (text::fraction(lower)?, text::fraction(upper)?);
 
-        let (chain, belief) = (chain(&self.stages, self.current), &self.query.belief.0);
+        let (chain, belief) = (chain(&self.stages, self.current), &self.query.belief);
         let Plan { action: first, values } = &chain[0].plans[position(line.next()?, chain[0].plans.len(), "plan")?];
         Unproved.unless(*first == action, "the claim's plan begins with another action")?;
         let achieved = belief.iter().map(|(state, weight)| Some(weight * find(values, *state)?)).sum::<Option<IBig>>();
@@ -174,7 +182,7 @@ impl Body<'_> {
         let (least, most) = if self.costs { (-bound, -achieved) } else { (achieved, bound) };
         Unproved.unless(compare(&lower, &least).is_le(), "the claim's lower bound is above what is proved")?;
         Unproved.unless(compare(&upper, &most).is_ge(), "the claim's upper bound is below what is proved")?;
-        let claim = Claim { blind: k, action, lower: public(&lower), upper: public(&upper) };
+        let claim = Claim { blind: k, action, lower: public(lower), upper: public(upper) };
         Unproved.unless(self.claims.insert((listed, action), claim).is_none(), "the claim is made twice")
     }
 }

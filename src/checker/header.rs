@@ -1,83 +1,45 @@
 //! The model and the query, as the certificate states them.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::io::BufRead;
 
-use dashu_int::IBig;
 use dashu_ratio::RBig;
-use num_bigint::BigInt;
-use num_rational::BigRational;
 
 use super::Fault::Malformed;
 use super::text::{self, Fields, Lines};
-use super::vector::{Vector, mass};
+use super::vector::Vector;
 use super::{Result, Room};
 
-/// A probability distribution: each probability is a weight over the sum of the weights.
+/// The model as written. A row of T or Z, or a belief, is weights in proportion to its probabilities.
 #[derive(Debug, Clone)]
-pub struct Weights(pub(super) Vector);
-
-impl Weights {
-    /// The positions with positive probability, and that probability, in order.
-    pub fn probabilities(&self) -> impl Iterator<Item = (usize, BigRational)> {
-        let total = mass(&self.0);
-        self.0.iter().map(move |(at, weight)| (*at, public(&RBig::from_parts_signed(weight.clone(), total.clone()))))
-    }
-}
-
-/// The model that a certificate is about.
-#[derive(Debug, Clone)]
-pub struct Model {
+pub(crate) struct Model {
     /// Whether R, the terminal values and the claims are costs.
     pub costs: bool,
-    /// The states' names.
+    pub discount: RBig,
     pub states: Vec<String>,
-    /// The actions' names.
     pub actions: Vec<String>,
-    /// The observations' names.
     pub observations: Vec<String>,
-    /// T, indexed `[action][state]`.
-    pub transitions: Vec<Vec<Weights>>,
-    /// Z, indexed `[action][state reached]`.
-    pub emissions: Vec<Vec<Weights>>,
-    /// The model's start belief.
-    pub start: Weights,
-    pub(super) discount: RBig,
-    pub(super) rewards: Vec<Vec<RBig>>,
-    pub(super) terminal: Vec<Vec<RBig>>,
+    /// Indexed `[action][state]`, as are the emissions and the rewards.
+    pub transitions: Vec<Vec<Vector>>,
+    pub emissions: Vec<Vec<Vector>>,
+    pub rewards: Vec<Vec<RBig>>,
+    /// Indexed `[vector][state]`. Empty when V_0 = 0.
+    pub terminal: Vec<Vec<RBig>>,
+    pub start: Vector,
 }
 
-impl Model {
-    /// The discount γ.
-    pub fn discount(&self) -> BigRational {
-        public(&self.discount)
-    }
-
-    /// R in the model's own sense, indexed `[action][state]`.
-    pub fn rewards(&self) -> Vec<Vec<BigRational>> {
-        self.rewards.iter().map(|row| row.iter().map(public).collect()).collect()
-    }
-
-    /// The terminal vectors in the model's own sense, indexed `[vector][state]`. Empty when V_0 = 0.
-    pub fn terminal_values(&self) -> Vec<Vec<BigRational>> {
-        self.terminal.iter().map(|row| row.iter().map(public).collect()).collect()
-    }
-}
-
-/// What a certificate's claims are about.
+/// What the claims are about.
 #[derive(Debug, Clone)]
-pub struct Query {
-    /// The belief.
-    pub belief: Weights,
-    /// The rewards to go.
+pub(crate) struct Query {
+    pub belief: Vector,
     pub horizon: usize,
     /// Each k of Q^k that is claimed, with `None` for ∞.
     pub blind: Vec<Option<usize>>,
 }
 
-pub(super) fn public(number: &RBig) -> BigRational {
-    let convert = |whole: &IBig| BigInt::from_signed_bytes_le(&whole.to_le_bytes());
-    BigRational::new_raw(convert(number.numerator()), convert(&number.denominator().clone().into()))
+fn distinct<T: Eq + Hash>(items: Vec<T>, rule: &str) -> Result<Vec<T>> {
+    Malformed.unless(items.iter().collect::<HashSet<_>>().len() == items.len(), rule).map(|()| items)
 }
 
 pub(super) fn blind(field: &str) -> Result<Option<usize>> {
@@ -98,14 +60,13 @@ pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<(Model, Query)> {
         room.spend(1, quoted.len())?;
         serde_json::from_str::<String>(quoted).map_err(|_| Malformed.because("a name must be a JSON string"))
     };
-    let states = lines.many("state", 1, name)?;
-    let actions = lines.many("action", 1, name)?;
-    let observations = lines.many("observation", 1, name)?;
+    let mut names = |keyword| distinct(lines.many(keyword, 1, name)?, "a name above this line is repeated");
+    let (states, actions, observations) = (names("state")?, names("action")?, names("observation")?);
 
     let weights = |lines: &mut Lines<_>, keyword, limit, kind| {
-        lines.one(keyword, |line, room| text::weights(line.rest()?, limit, kind, room).map(Weights))
+        lines.one(keyword, |line, room| text::weights(line.rest()?, limit, kind, room))
     };
-    let mut table = |keyword, limit, kind| -> Result<Vec<Vec<Weights>>> {
+    let mut table = |keyword, limit, kind| -> Result<Vec<Vec<Vector>>> {
         actions.iter().map(|_| states.iter().map(|_| weights(lines, keyword, limit, kind)).collect()).collect()
     };
     let transitions = table("T", states.len(), "state")?;
@@ -121,8 +82,7 @@ pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<(Model, Query)> {
     let belief = weights(lines, "belief", states.len(), "state")?;
     let horizon = lines.one("horizon", |line, _| text::count(line.next()?))?;
     Malformed.unless(horizon >= 1, "the horizon must be at least 1")?;
-    let blind = lines.one("blind", |line, room| line.list(room, blind))?;
-    Malformed.unless(blind.iter().collect::<HashSet<_>>().len() == blind.len(), "each k must be listed once")?;
+    let blind = lines.one("blind", |line, room| distinct(line.list(room, blind)?, "a k is repeated"))?;
 
     let model =
         Model { costs, states, actions, observations, transitions, emissions, start, discount, rewards, terminal };

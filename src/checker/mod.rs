@@ -23,17 +23,16 @@ mod vector;
 use std::fmt;
 use std::io::BufRead;
 
-pub use header::{Model, Query, Weights};
+pub(crate) use header::{Model, Query};
 use num_rational::BigRational;
+pub(crate) use vector::{Vector, mass};
 
 /// What an accepted certificate proves.
 #[derive(Debug, Clone)]
 pub struct Proved {
-    /// The model that the claims are about.
-    pub model: Model,
-    /// The belief and horizon that the claims are about.
-    pub query: Query,
-    /// One for each k in the query's order, and within it each action.
+    pub(crate) model: Model,
+    pub(crate) query: Query,
+    /// One for each k in the certificate's order, and within it each action.
     pub claims: Vec<Claim>,
 }
 
@@ -55,8 +54,8 @@ pub struct Claim {
 pub struct Rejection {
     /// The kind of fault.
     pub fault: Fault,
-    /// The line, counted from 1.
-    pub line: usize,
+    /// The line, counted from 1, if the fault is in one.
+    pub line: Option<usize>,
     /// The rule that failed.
     pub rule: String,
 }
@@ -74,7 +73,7 @@ pub enum Fault {
 
 impl Fault {
     fn because(self, rule: impl Into<String>) -> Rejection {
-        Rejection { fault: self, line: 0, rule: rule.into() }
+        Rejection { fault: self, line: None, rule: rule.into() }
     }
 
     fn unless(self, holds: bool, rule: &str) -> Result<()> {
@@ -84,7 +83,8 @@ impl Fault {
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.rule)
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        f.write_str(&self.rule)
     }
 }
 
@@ -99,7 +99,7 @@ pub fn check(certificate: impl BufRead, memory: usize) -> Result<Proved> {
         let claims = body::check(&mut lines, &model, &query)?;
         Ok(Proved { model, query, claims })
     });
-    proved.map_err(|rejection| Rejection { line: lines.number, ..rejection })
+    proved.map_err(|rejection| Rejection { line: Some(lines.number), ..rejection })
 }
 
 /// The bytes that may still be allocated. Whatever can outgrow its text in the file is paid for before it is made.

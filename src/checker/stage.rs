@@ -9,25 +9,25 @@ use dashu_ratio::RBig;
 
 use super::Fault::Unproved;
 use super::vector::{Groups, Sum, Vector, find, mass, width};
-use super::{Model, Result, Room, Weights};
+use super::{Model, Result, Room};
 
 /// T or Z. A probability is weight × its row's factor / `denominator`, so the entries themselves stay short.
 pub(super) struct Rows<'m> {
-    rows: &'m [Vec<Weights>],
+    rows: &'m [Vec<Vector>],
     factors: Vec<Vec<IBig>>,
     pub denominator: IBig,
 }
 
 impl<'m> Rows<'m> {
-    fn new(rows: &'m [Vec<Weights>], room: &mut Room) -> Result<Self> {
-        let totals = rows.iter().flatten().map(|row| mass(&row.0));
+    fn new(rows: &'m [Vec<Vector>], room: &mut Room) -> Result<Self> {
+        let totals = rows.iter().flatten().map(mass);
         let denominator = common_multiple(totals, rows.len() * rows[0].len(), room)?;
-        let factors = rows.iter().map(|rows| rows.iter().map(|row| &denominator / mass(&row.0)).collect()).collect();
+        let factors = rows.iter().map(|rows| rows.iter().map(|row| &denominator / mass(row)).collect()).collect();
         Ok(Self { rows, factors, denominator })
     }
 
     pub fn row(&self, action: usize, state: usize) -> (&IBig, &'m Vector) {
-        (&self.factors[action][state], &self.rows[action][state].0)
+        (&self.factors[action][state], &self.rows[action][state])
     }
 }
 

@@ -3,9 +3,9 @@
 use dashu_int::{IBig, Sign, Word};
 
 /// (position, entry) pairs, by increasing position.
-pub(super) type Vector = Vec<(usize, IBig)>;
+pub(crate) type Vector = Vec<(usize, IBig)>;
 
-pub(super) fn mass(vector: &Vector) -> IBig {
+pub(crate) fn mass(vector: &Vector) -> IBig {
     vector.iter().map(|(_, weight)| weight).sum()
 }
 
