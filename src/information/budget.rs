@@ -1,26 +1,43 @@
 //! Holds work outside the search to the solver's limits.
 
+use std::time::{Duration, Instant};
+
 use crate::solver::{Solver, Stop};
 
 /// Below this many bytes nothing is counted against the memory limit, whose default takes time to find.
 const FREE_BYTES: u64 = 1 << 16;
 
+/// Units of work between two looks at the clock.
+const CHECK_INTERVAL: u64 = 1 << 10;
+
 /// What one task has spent. It counts as one question for the work limit, and may hold a third of the memory.
 #[derive(Debug, Default)]
 pub(crate) struct Budget {
     work: u64,
+    checked_at: u64,
+    deadline: Option<Instant>,
     bytes: u64,
     byte_limit: Option<u64>,
 }
 
 impl Budget {
+    /// A budget that also ends after `time`, to leave some of the solver's for other tasks.
+    pub fn within(time: Option<Duration>) -> Self {
+        Self { deadline: time.and_then(|time| Instant::now().checked_add(time)), ..Self::default() }
+    }
+
     /// Counts `units` of work, and checks every limit but memory.
     pub fn spend(&mut self, solver: &Solver, units: usize) -> Result<(), Stop> {
         self.work += units as u64;
         if solver.limits().work.is_some_and(|limit| self.work > limit) {
             return Err(Stop::WorkLimit);
         }
-        solver.expired().map_or(Ok(()), Err)
+        if self.work - self.checked_at < CHECK_INTERVAL {
+            return Ok(());
+        }
+        self.checked_at = self.work;
+        let overdue = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        solver.expired().or(overdue.then_some(Stop::TimeLimit)).map_or(Ok(()), Err)
     }
 
     /// Counts `bytes` more as held.

@@ -2,7 +2,11 @@
 
 mod budget;
 mod cases;
+mod description;
+mod enumeration;
 mod json;
+mod observability;
+mod perfect;
 mod provenance;
 mod reachable;
 mod solution;
@@ -10,7 +14,10 @@ mod verdict;
 
 pub(crate) use budget::{Budget, heap_bytes};
 pub use cases::CaseSolutions;
+pub use description::{Description, OneStage};
+pub use enumeration::Enumeration;
 pub use json::{Document, FORMAT_VERSION};
+pub use observability::Observability;
 pub use provenance::Provenance;
 pub use reachable::{Reachable, Reached};
 pub use solution::{ActionSolution, Solution};

@@ -1,5 +1,7 @@
 //! Everything that follows from Q and Q^k at one belief.
 
+use itertools::Itertools;
+
 use super::verdict::{Standing, Verdict, best, standings, verdicts};
 use crate::error::Result;
 use crate::model::{Action, Belief, Index, Sense};
@@ -48,6 +50,11 @@ pub struct ActionSolution {
 impl Blind {
     /// Q^1 and Q^∞, which the commands compute unless told otherwise.
     pub const DEFAULT: [Self; 2] = [Self::Steps(1), Self::Forever];
+
+    /// The list as [`Solution::blind`] has it.
+    pub(super) fn ordered(blind: &[Self]) -> Vec<Self> {
+        blind.iter().copied().filter(|k| *k != Self::NEVER).sorted().dedup().collect()
+    }
 }
 
 impl Solver<'_> {
@@ -74,11 +81,9 @@ impl Solver<'_> {
         blind: &[Blind],
         search: impl FnOnce(&mut Self, &[Blind]) -> Result<ActionValues>,
     ) -> Result<Solution> {
-        let mut asked = [&[Blind::NEVER], blind].concat();
-        asked.sort();
-        asked.dedup();
-        let values = search(self, &asked)?;
-        Ok(Solution::derive(self.model().sense(), belief.clone(), horizon, asked.split_off(1), values))
+        let blind = Blind::ordered(blind);
+        let values = search(self, &[&[Blind::NEVER], &blind[..]].concat())?;
+        Ok(Solution::derive(self.model().sense(), belief.clone(), horizon, blind, values))
     }
 }
 

@@ -81,7 +81,9 @@ fn write_number(out: &mut String, shown: &Shown, format: TableFormat) -> std::fm
     };
     match (shown, format) {
         (Shown::Full(fraction), TableFormat::Latex) => write!(out, "\\ensuremath{{{fraction}}}"),
-        (Shown::Rounded(decimal), TableFormat::Latex) => write!(out, "\\ensuremath{{{{\\approx}}{}}}", math(decimal)),
+        (Shown::Rounded(decimal), TableFormat::Latex) => {
+            write!(out, "\\ensuremath{{{{\\approx}}{{{}}}}}", math(decimal))
+        }
         (Shown::Enclosed(lower, upper), TableFormat::Latex) => {
             write!(out, "\\ensuremath{{[{}, {}]}}", math(lower), math(upper))
         }

@@ -4,6 +4,8 @@
 
 mod cell;
 mod decimal;
+mod description;
+mod enumeration;
 mod escape;
 mod file;
 mod layout;

@@ -13,7 +13,8 @@ impl Provenance {
             1 => format!("1 row repaired, largest change {}", change()),
             rows => format!("{rows} rows repaired, largest change {}", change()),
         };
-        let origin = format!("evpo {}, {}, {}, {repairs}", self.evpo_version, self.subject(), self.model_hash);
+        let origin =
+            format!("evpo {}, {}, model hash {}, {repairs}", self.evpo_version, self.subject(), self.model_hash);
         self.notes.iter().cloned().chain([origin]).chain(self.command.clone()).collect()
     }
 }

@@ -1,6 +1,9 @@
 //! The command line. It translates options and prints results; the library does the work.
 
 mod audit;
+mod describe;
+mod enumerate;
+mod export;
 mod options;
 mod output;
 mod progress;
@@ -34,6 +37,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Args),
+    Enumerate(enumerate::Args),
+    Describe(describe::Args),
+    Export(export::Args),
     Verify(verify::Args),
     Audit(audit::Args),
     Trace(trace::Args),
@@ -49,6 +55,9 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::run(&args),
+        Command::Enumerate(args) => enumerate::run(&args),
+        Command::Describe(args) => describe::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Trace(args) => trace::run(&args),

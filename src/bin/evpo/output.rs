@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::process::ExitCode;
 
-use evpo::{Error, Result, Stop};
+use evpo::{Result, Stop};
 use serde::Serialize;
 
 /// How a command ended, short of bad input.
@@ -43,15 +43,40 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
     })
 }
 
-/// Lets `write` fill standard output. A reader that has left, as `head` does, is no error.
-pub fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()).map_err(io::Error::downcast::<Error>) {
-        Ok(()) => Ok(()),
-        Err(Ok(own)) => Err(own),
-        Err(Err(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        Err(Err(error)) => Err(Error::new(format!("cannot write to standard output: {error}"))),
+/// Standard output, which remembers whether its reader has left.
+pub struct Stdout {
+    lock: StdoutLock<'static>,
+    closed: bool,
+}
+
+impl Stdout {
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.inspect_err(|error| self.closed = error.kind() == ErrorKind::BrokenPipe)
     }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let result = self.lock.write(bytes);
+        self.watch(result)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.lock.flush();
+        self.watch(result)
+    }
+}
+
+/// Lets `write` fill standard output. A reader that has left, as `head` does, is no error.
+pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<()> {
+    print_with(|out| Ok(write(out)?))
+}
+
+/// As [`print()`], for a writer that has errors of its own.
+pub fn print_with(write: impl FnOnce(&mut BufWriter<Stdout>) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, Stdout { lock: io::stdout().lock(), closed: false });
+    let result = write(&mut out).and_then(|()| Ok(out.flush()?));
+    if out.get_ref().closed { Ok(()) } else { result }
 }
 
 /// Prints one indented JSON document.

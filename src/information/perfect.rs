@@ -1,0 +1,143 @@
+//! EV|PI over a horizon: the mean value of the same problem when the state is seen, by value iteration.
+//!
+//! A stage's values are integers over one denominator, so no step needs a gcd. They lengthen at each stage, and the
+//! cost grows with the square of the horizon. If a limit stops the iteration, MacQueen's bounds enclose the rest: when
+//! one stage adds between a and b at every state, the next adds between γa and γb.
+
+use dashu_int::{IBig, UBig};
+use itertools::Itertools;
+
+use super::{Budget, heap_bytes};
+use crate::model::{Belief, Index, Model, common_denominator};
+use crate::number::{Exact, Value};
+use crate::solver::{Solver, Stop};
+
+/// A number for each state, over one denominator.
+struct Stage {
+    numerators: Vec<IBig>,
+    denominator: UBig,
+}
+
+/// Σ b(s) V^MDP_h(s) as a gain, and the limit that left it unfinished.
+pub(super) fn seeing_the_state(
+    solver: &Solver,
+    mut budget: Budget,
+    belief: &Belief,
+    horizon: usize,
+) -> (Value, Option<Stop>) {
+    let model = solver.model();
+    let zero = Exact::ZERO;
+    let terminal = |state: usize| model.terminal_gains().iter().map(|vector| &vector[state]).max();
+    let terminal = (0..model.states().count()).map(|state| terminal(state).unwrap_or(&zero)).collect_vec();
+    let mut stages = Vec::new();
+    let mut done = 0;
+    let stop = iterate(solver, &mut budget, &terminal, horizon, &mut stages, &mut done).err();
+
+    let (reached, next_gain) = match &stages[..] {
+        [.., last] if done == horizon => return (Value::point(last.mean(belief)), None),
+        [before, last] => (last.mean(belief), last.less(before).weighted(model.exact_discount())),
+        _ => (belief.expectation(|state| terminal[state.position()]), first_gain(model, &terminal)),
+    };
+    let (fewest, most) = discounted_count(model.exact_discount(), horizon - done);
+    let ends = [next_gain.weighted(&fewest), next_gain.weighted(&most)];
+    let value = Value::point(reached).plus(&range(ends.iter().flat_map(|end| [&end.lower, &end.upper])));
+    let stop = stop.filter(|_| !value.is_exact());
+    (value, stop)
+}
+
+/// Leaves the last two stages in `stages`, and the number of backups in `done`.
+fn iterate(
+    solver: &Solver,
+    budget: &mut Budget,
+    terminal: &[&Exact],
+    horizon: usize,
+    stages: &mut Vec<Stage>,
+    done: &mut usize,
+) -> Result<(), Stop> {
+    let model = solver.model();
+    let cells = || model.states().iter().cartesian_product(model.actions().iter());
+    let numbers = cells().map(|(s, a)| model.gain(s, a)).chain(terminal.iter().copied());
+    let gain_scale = least_common_multiple(numbers.map(Exact::denominator), solver, budget)?;
+    let row_scale = least_common_multiple(cells().map(|(s, a)| model.transition(s, a).total()), solver, budget)?;
+    let scaled = |number: &Exact, denominator: &UBig| number.numerator() * (denominator / number.denominator());
+    let stage_bytes = |denominator: &UBig| terminal.len() * heap_bytes(denominator.as_words().len() + 1);
+
+    budget.hold(solver, stage_bytes(&gain_scale))?;
+    let numerators = terminal.iter().map(|value| scaled(value, &gain_scale)).collect();
+    stages.push(Stage { numerators, denominator: gain_scale });
+    let discount = model.exact_discount();
+    while *done < horizon {
+        let last = &stages[stages.len() - 1];
+        let denominator = &last.denominator * &row_scale * discount.denominator();
+        budget.hold(solver, stage_bytes(&denominator))?;
+        let mut numerators = Vec::with_capacity(terminal.len());
+        for state in model.states().iter() {
+            let mut best = None;
+            for action in model.actions().iter() {
+                let row = model.transition(state, action);
+                let future: IBig = row.weights().iter().map(|(next, w)| &last.numerators[next.position()] * w).sum();
+                let future = future * (discount.numerator() * (&row_scale / row.total()));
+                best = best.max(Some(scaled(model.gain(state, action), &denominator) + future));
+                let length = row.weights().len() + row_scale.as_words().len() + 2;
+                budget.spend(solver, length * (1 + denominator.as_words().len() / 16))?;
+            }
+            numerators.extend(best);
+        }
+        if stages.len() == 2 {
+            budget.release(stage_bytes(&stages.remove(0).denominator));
+        }
+        stages.push(Stage { numerators, denominator });
+        *done += 1;
+    }
+    Ok(())
+}
+
+fn least_common_multiple<'a>(
+    mut numbers: impl Iterator<Item = &'a UBig>,
+    solver: &Solver,
+    budget: &mut Budget,
+) -> Result<UBig, Stop> {
+    numbers.try_fold(UBig::ONE, |common, number| {
+        budget.spend(solver, common.as_words().len())?;
+        Ok(common_denominator([&common, number]))
+    })
+}
+
+impl Stage {
+    fn mean(&self, belief: &Belief) -> Exact {
+        let sum = belief.weights().iter().map(|(state, weight)| &self.numerators[state.position()] * weight).sum();
+        Exact::from_parts(sum, &self.denominator * belief.total())
+    }
+
+    /// Encloses this stage less the one `before`, at every state.
+    fn less(&self, before: &Self) -> Value {
+        let scale = &self.denominator / &before.denominator;
+        let differences = self.numerators.iter().zip(&before.numerators).map(|(now, before)| now - before * &scale);
+        let (least, greatest) = differences.minmax().into_option().expect("a model has a state");
+        let over = |numerator| Exact::from_parts(numerator, self.denominator.clone());
+        Value::between(over(least), over(greatest))
+    }
+}
+
+/// Encloses V_1 − V_0 at every state.
+fn first_gain(model: &Model, terminal: &[&Exact]) -> Value {
+    let gains = model.states().iter().flat_map(|s| model.actions().iter().map(move |a| model.gain(s, a)));
+    let terminal = range(terminal.iter().copied());
+    range(gains).plus(&terminal.weighted(model.exact_discount())).minus(&terminal)
+}
+
+fn range<'a>(numbers: impl Iterator<Item = &'a Exact>) -> Value {
+    let (least, greatest) = numbers.minmax().into_option().expect("a model has a state and an action");
+    Value::between(least.clone(), greatest.clone())
+}
+
+/// Bounds on 1 + γ + … + γ^(steps−1) that need no long power.
+fn discounted_count(discount: &Exact, steps: usize) -> (Exact, Exact) {
+    const SUMMED: usize = 32;
+    if discount.is_one() {
+        return (steps.into(), steps.into());
+    }
+    let limit = Exact::ONE / (Exact::ONE - discount);
+    let first_terms = (Exact::ONE - discount.pow(steps.min(SUMMED) as _)) * &limit;
+    (first_terms.clone(), if steps <= SUMMED { first_terms } else { limit.min(steps.into()) })
+}
