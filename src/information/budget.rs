@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use dashu_int::UBig;
+
+use crate::model::common_denominator;
 use crate::solver::{Solver, Stop};
 
 /// Below this many bytes nothing is counted against the memory limit, whose default takes time to find.
@@ -38,6 +41,18 @@ impl Budget {
         self.checked_at = self.work;
         let overdue = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         solver.expired().or(overdue.then_some(Stop::TimeLimit)).map_or(Ok(()), Err)
+    }
+
+    /// The least common multiple of `denominators`, which can be very long for a whole model.
+    pub fn common_denominator<'a>(
+        &mut self,
+        solver: &Solver,
+        mut denominators: impl Iterator<Item = &'a UBig>,
+    ) -> Result<UBig, Stop> {
+        denominators.try_fold(UBig::ONE, |common, denominator| {
+            self.spend(solver, common.as_words().len())?;
+            Ok(common_denominator([&common, denominator]))
+        })
     }
 
     /// Counts `bytes` more as held.

@@ -8,7 +8,7 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::{Budget, heap_bytes};
-use crate::model::{Belief, Index, Model, common_denominator};
+use crate::model::{Belief, Index, Model};
 use crate::number::{Exact, Value};
 use crate::solver::{Solver, Stop};
 
@@ -57,8 +57,8 @@ fn iterate(
     let model = solver.model();
     let cells = || model.states().iter().cartesian_product(model.actions().iter());
     let numbers = cells().map(|(s, a)| model.gain(s, a)).chain(terminal.iter().copied());
-    let gain_scale = least_common_multiple(numbers.map(Exact::denominator), solver, budget)?;
-    let row_scale = least_common_multiple(cells().map(|(s, a)| model.transition(s, a).total()), solver, budget)?;
+    let gain_scale = budget.common_denominator(solver, numbers.map(Exact::denominator))?;
+    let row_scale = budget.common_denominator(solver, cells().map(|(s, a)| model.transition(s, a).total()))?;
     let scaled = |number: &Exact, denominator: &UBig| number.numerator() * (denominator / number.denominator());
     let stage_bytes = |denominator: &UBig| terminal.len() * heap_bytes(denominator.as_words().len() + 1);
 
@@ -90,17 +90,6 @@ fn iterate(
         *done += 1;
     }
     Ok(())
-}
-
-fn least_common_multiple<'a>(
-    mut numbers: impl Iterator<Item = &'a UBig>,
-    solver: &Solver,
-    budget: &mut Budget,
-) -> Result<UBig, Stop> {
-    numbers.try_fold(UBig::ONE, |common, number| {
-        budget.spend(solver, common.as_words().len())?;
-        Ok(common_denominator([&common, number]))
-    })
 }
 
 impl Stage {

@@ -1,4 +1,4 @@
-//! Grows the span W_m of the likelihood vectors of m observations, one m at a time.
+//! Grows the span W_m of the likelihood vectors of m observations, one m at a time, modulo a prime.
 //!
 //! W_0 holds the constants. Where Z ignores the action, W_(m+1) is spanned by z ∘ (T_a w), for w in W_m and z a column
 //! of Z. Otherwise it is spanned by T_a (z ∘ w), for z a column of Z_a. Both maps are linear in w and in z, and
@@ -6,135 +6,115 @@
 
 use std::collections::BTreeMap;
 
-use dashu_int::UBig;
-
-use super::field::Field;
-use super::span::{Span, Sum, Vector, bytes};
+use super::prime::Prime;
+use super::span::{ENTRY_BYTES, Span, Sum, Vector};
 use crate::information::Budget;
 use crate::model::{Distribution, Index, State};
 use crate::solver::{Solver, Stop};
 
 /// A sparse matrix, as its columns.
-type Columns<F> = Vec<Vector<F>>;
+type Columns = Vec<Vector>;
 
-pub struct Likelihoods<F> {
+pub struct Likelihoods {
+    prime: Prime,
     /// Indexed `[action][state reached]`.
-    transitions: Vec<Columns<F>>,
-    /// Indexed `[action][state]`: a basis of the columns of Z_a, each vector as a row. Just one if Z ignores the action.
-    sensors: Vec<Columns<F>>,
+    transitions: Vec<Columns>,
+    /// Indexed `[action][state]`, with a row for each vector in a basis of Z_a's columns. One if Z ignores the action.
+    sensors: Vec<Columns>,
     after_action: bool,
-    span: Span<F>,
+    span: Span,
     /// With W_(m-1), these span W_m.
-    frontier: Vec<Vector<F>>,
-    sum: Sum<F>,
-    /// The m that has been reached.
-    pub steps: usize,
+    frontier: Vec<Vector>,
+    sum: Sum,
 }
 
-impl<F: Field> Likelihoods<F> {
-    /// W_0. `None` if some probability has no value in the field.
-    pub fn new(after_action: bool, solver: &Solver, budget: &mut Budget) -> Result<Option<Self>, Stop> {
+impl Likelihoods {
+    /// W_0, modulo a `prime` that divides no denominator of the model.
+    pub fn new(prime: Prime, after_action: bool, solver: &Solver, budget: &mut Budget) -> Result<Self, Stop> {
         let model = solver.model();
-        let states = model.states().count();
+        let (states, observations) = (model.states().count(), model.observations().count());
         let (mut transitions, mut sensors) = (Vec::new(), Vec::new());
         for action in model.actions().iter() {
-            let Some(columns) = columns(states, |s| model.transition(s, action), solver, budget)? else {
-                return Ok(None);
-            };
-            transitions.push(columns);
+            transitions.push(columns(prime, states, |state| model.transition(state, action), solver, budget)?);
             if after_action || sensors.is_empty() {
-                let observations = model.observations().count();
-                let Some(columns) = self::columns(observations, |s| model.emission(action, s), solver, budget)? else {
-                    return Ok(None);
-                };
-                sensors.push(basis(&columns, states, solver, budget)?);
+                let sensor = columns(prime, observations, |state| model.emission(action, state), solver, budget)?;
+                sensors.push(basis(prime, &sensor, solver, budget)?);
             }
         }
-        let frontier = vec![(0..states as u32).map(|state| (state, F::ONE)).collect()];
-        let (span, sum) = (Span::new(states), Sum::new(states));
-        Ok(Some(Self { transitions, sensors, after_action, span, frontier, sum, steps: 0 }))
+        let frontier = vec![(0..states as u32).map(|state| (state, 1)).collect()];
+        let (span, sum) = (Span::new(prime, states), Sum::new(prime, states));
+        Ok(Self { prime, transitions, sensors, after_action, span, frontier, sum })
     }
 
-    /// Goes from W_m to W_(m+1), and returns its rank.
-    pub fn step(&mut self, solver: &Solver, budget: &mut Budget) -> Result<usize, Stop> {
-        let rank = self.span.rank();
+    /// Goes from W_m to W_(m+1).
+    pub fn step(&mut self, solver: &Solver, budget: &mut Budget) -> Result<&Span, Stop> {
+        let rank = self.span.rows().len();
         // T_a leaves a constant as it is, so for the first observation one action stands for all.
-        let actions = if self.steps == 0 { self.sensors.len() } else { self.transitions.len() };
-        for vector in std::mem::take(&mut self.frontier) {
-            for action in 0..actions {
-                if self.span.is_full() {
-                    break;
+        let actions = if rank == 0 { self.sensors.len() } else { self.transitions.len() };
+        for (vector, action) in itertools::iproduct!(&self.frontier, 0..actions) {
+            if self.span.is_full() {
+                break;
+            }
+            let mut back = |vector: &Vector, budget: &mut Budget| {
+                let columns = &self.transitions[action];
+                let work = vector.iter().map(|&(reached, value)| self.sum.add(value, &columns[reached as usize])).sum();
+                budget.spend(solver, work).map(|()| self.sum.take())
+            };
+            if self.after_action {
+                for part in products(self.prime, &self.sensors[action], vector) {
+                    self.span.insert(&back(&part, budget)?, solver, budget)?;
                 }
-                let mut back = |vector: &Vector<F>, budget: &mut Budget| {
-                    for (reached, value) in vector {
-                        budget.spend(solver, self.sum.add(value, &self.transitions[action][*reached as usize]))?;
-                    }
-                    Ok(self.sum.take())
-                };
-                if self.after_action {
-                    for part in products(&self.sensors[action], &vector) {
-                        self.span.insert(&back(&part, budget)?, solver, budget)?;
-                    }
-                } else {
-                    for part in products(&self.sensors[0], &back(&vector, budget)?) {
-                        self.span.insert(&part, solver, budget)?;
-                    }
+            } else {
+                for part in products(self.prime, &self.sensors[0], &back(vector, budget)?) {
+                    self.span.insert(&part, solver, budget)?;
                 }
             }
         }
         self.frontier = self.span.rows_since(rank);
-        self.steps += 1;
-        Ok(self.span.rank())
+        Ok(&self.span)
     }
 }
 
 /// The `count` columns of the matrix that has a `row` for each state.
-fn columns<'m, F: Field, I: Index + 'm>(
+fn columns<'m, I: Index + 'm>(
+    prime: Prime,
     count: usize,
     row: impl Fn(State) -> &'m Distribution<I>,
     solver: &Solver,
     budget: &mut Budget,
-) -> Result<Option<Columns<F>>, Stop> {
+) -> Result<Columns, Stop> {
+    budget.hold(solver, count * ENTRY_BYTES)?;
     let mut columns = vec![Vector::new(); count];
     for state in solver.model().states().iter() {
         let row = row(state);
-        let Some(unit) = F::ratio(&UBig::ONE, row.total()) else { return Ok(None) };
-        for (item, weight) in row.weights() {
-            let chance = F::ratio(weight, &UBig::ONE).map(|weight| weight.times(&unit)).filter(|p| !p.is_zero());
-            columns[item.position()].extend(chance.map(|chance| (state.position() as u32, chance)));
-        }
-        budget.hold(solver, 2 * row.weights().len() * (size_of::<(u32, F)>() + 2 * unit.heap_bytes()))?;
+        budget.hold(solver, (row.weights().len() + 1) * ENTRY_BYTES)?;
         budget.spend(solver, row.weights().len())?;
+        let unit = prime.inverse(prime.reduce(row.total()));
+        for (item, weight) in row.weights() {
+            columns[item.position()].push((state.position() as u32, prime.times(prime.reduce(weight), unit)));
+        }
     }
-    budget.hold(solver, size_of_val(&columns[..]))?;
-    Ok(Some(columns))
-}
-
-/// The matrix whose rows are a reduced basis of `vectors`. A noisy sensor's is often far sparser than its columns.
-fn basis<F: Field>(
-    vectors: &[Vector<F>],
-    length: usize,
-    solver: &Solver,
-    budget: &mut Budget,
-) -> Result<Columns<F>, Stop> {
-    let mut span = Span::new(length);
-    vectors.iter().try_for_each(|vector| span.insert(vector, solver, budget))?;
-    let mut columns = vec![Vector::new(); length];
-    for (row, vector) in span.rows_since(0).into_iter().enumerate() {
-        budget.hold(solver, 2 * bytes(&vector))?;
-        vector.into_iter().for_each(|(position, value)| columns[position as usize].push((row as u32, value)));
-    }
-    budget.release(span.bytes());
-    budget.hold(solver, size_of_val(&columns[..]))?;
     Ok(columns)
 }
 
+/// The matrix whose rows are a reduced basis of a sensor's `columns`, which is often far sparser than they are.
+fn basis(prime: Prime, columns: &Columns, solver: &Solver, budget: &mut Budget) -> Result<Columns, Stop> {
+    let states = solver.model().states().count();
+    let mut span = Span::new(prime, states);
+    columns.iter().try_for_each(|column| span.insert(column, solver, budget))?;
+    let mut by_state = vec![Vector::new(); states];
+    for (row, vector) in span.rows_since(0).into_iter().enumerate() {
+        vector.into_iter().for_each(|(state, value)| by_state[state as usize].push((row as u32, value)));
+    }
+    Ok(by_state)
+}
+
 /// z ∘ `vector`, for each row z of `sensor` where that is not zero.
-fn products<F: Field>(sensor: &Columns<F>, vector: &Vector<F>) -> impl Iterator<Item = Vector<F>> + use<F> {
-    let mut products: BTreeMap<u32, Vector<F>> = BTreeMap::new();
-    for (state, value) in vector {
-        for (row, factor) in &sensor[*state as usize] {
-            products.entry(*row).or_default().push((*state, value.times(factor)));
+fn products(prime: Prime, sensor: &Columns, vector: &Vector) -> impl Iterator<Item = Vector> + use<> {
+    let mut products: BTreeMap<u32, Vector> = BTreeMap::new();
+    for &(state, value) in vector {
+        for &(row, factor) in &sensor[state as usize] {
+            products.entry(row).or_default().push((state, prime.times(value, factor)));
         }
     }
     products.into_values()

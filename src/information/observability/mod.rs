@@ -1,20 +1,22 @@
 //! m-step observability (Liu, Chung, Szepesvári and Jin, 2022): the exact rank of the likelihood vectors.
 //!
-//! A rank modulo a prime is never above the true one, and is cheap. It is the true one whenever it meets an upper bound:
-//! the number of states, or the number of vectors that the step tried. That settles most models whose numbers are
-//! long. Any other step is redone in fractions, which are short when the model has structure.
+//! Elimination in fractions drowns in long numbers, so ranks are taken modulo primes, where they are never too high.
+//! One is proved not too low either when it is the number of states, or when every vector that its step tried was new,
+//! or by a [`Lift`] over enough primes. The weak spot is a large dense span that falls short of both counts.
 
-mod field;
+mod lift;
 mod likelihoods;
+mod prime;
 mod span;
 
-use field::Modular;
-use itertools::Itertools;
+use dashu_base::BitTest;
+use itertools::{Itertools, iproduct};
+use lift::Lift;
 use likelihoods::Likelihoods;
+use prime::Prime;
 
 use super::Budget;
 use crate::model::{Action, Model};
-use crate::number::Exact;
 use crate::solver::{Solver, Stop};
 
 /// How well m observations tell the states apart.
@@ -33,44 +35,110 @@ pub struct Observability {
 impl Solver<'_> {
     /// The model's m-step observability.
     pub fn observability(&self) -> Observability {
-        let (counts_pairs, mut ranks) = (!self.model().emissions_ignore_action(), Vec::new());
-        let stop = grow(self, counts_pairs, &mut ranks).err();
+        let counts_pairs = !self.model().emissions_ignore_action();
+        let mut ranking =
+            Ranking { solver: self, counts_pairs, budget: Budget::default(), scale_bits: 0, levels: Vec::new() };
+        let stop = ranking.run().err();
+        let proved = ranking.levels.iter().take_while(|level| level.unproved.is_none());
+        let ranks = proved.map(|level| level.rank).dedup().collect_vec();
         let revealing_steps = (ranks.last() == Some(&self.model().states().count())).then_some(ranks.len());
         Observability { ranks, revealing_steps, counts_pairs, stop }
     }
 }
 
-fn grow(solver: &Solver, counts_pairs: bool, ranks: &mut Vec<usize>) -> Result<(), Stop> {
-    let (model, budget) = (solver.model(), &mut Budget::default());
-    let states = model.states().count();
-    let emitted = model.actions().iter().map(|action| emitted(model, action)).collect_vec();
-    let first_sensors = if counts_pairs { &emitted[..] } else { &emitted[..1] };
-    // The constants are in the span of each sensor's columns.
-    let mut most_added: usize = first_sensors.iter().map(|columns| columns - 1).sum();
-    let mut rank = 1;
-    let mut modular = Likelihoods::<Modular>::new(counts_pairs, solver, budget)?;
-    let mut exact = None;
-    loop {
-        let most = states.min(most_added.saturating_add(rank));
-        let least = modular.as_mut().map(|modular| modular.step(solver, budget)).transpose()?;
-        let mut next = most;
-        if least != Some(most) {
-            if exact.is_none() {
-                exact = Likelihoods::<Exact>::new(counts_pairs, solver, budget)?;
+struct Ranking<'s, 'm> {
+    solver: &'s Solver<'m>,
+    counts_pairs: bool,
+    budget: Budget,
+    /// Some scale of at most 2^(m × this) makes the likelihoods of m observations integers.
+    scale_bits: usize,
+    /// For m = 1, 2, …, until the rank is full or repeats. A rank is proved once it and all before it have no lift left.
+    levels: Vec<Level>,
+}
+
+struct Level {
+    rank: usize,
+    unproved: Option<Lift>,
+}
+
+impl Ranking<'_, '_> {
+    fn run(&mut self) -> Result<(), Stop> {
+        let (solver, model) = (self.solver, self.solver.model());
+        let cells = || iproduct!(model.states().iter(), model.actions().iter());
+        let scale = self.budget.common_denominator(solver, cells().map(|(s, a)| model.transition(s, a).total()))?
+            * self.budget.common_denominator(solver, cells().map(|(s, a)| model.emission(a, s).total()))?;
+        self.scale_bits = (&scale - 1u8).bit_len();
+        for (count, prime) in Prime::all().filter(|prime| prime.reduce(&scale) != 0).enumerate() {
+            // Trying for a proof costs more with each prime, so tries grow rarer.
+            if count == 0 || !self.confirm(prime, count % (1 + count / 16) == 0)? {
+                self.conjecture(prime)?;
             }
-            let exact = exact.as_mut().expect("every probability is a fraction");
-            while exact.steps <= ranks.len() {
-                next = exact.step(solver, budget)?;
+            if self.levels.iter().all(|level| level.unproved.is_none()) {
+                return Ok(());
             }
         }
-        if next > rank || ranks.is_empty() {
-            ranks.push(next);
+        Err(Stop::WorkLimit)
+    }
+
+    /// Starts afresh from the ranks modulo `prime`.
+    fn conjecture(&mut self, prime: Prime) -> Result<(), Stop> {
+        let (solver, model) = (self.solver, self.solver.model());
+        let states = model.states().count();
+        let emitted = model.actions().iter().map(|action| emitted(model, action)).collect_vec();
+        let first_sensors = if self.counts_pairs { &emitted[..] } else { &emitted[..1] };
+        // W_0 holds the constants, which are also in the span of each sensor's columns.
+        let (mut previous, mut most_added) = (1, first_sensors.iter().map(|columns| columns - 1).sum::<usize>());
+        self.levels.clear();
+        let mut likelihoods = self.restart(prime)?;
+        loop {
+            let span = likelihoods.step(solver, &mut self.budget)?;
+            let rank = span.rows().len();
+            let counted = rank == states || rank - previous == most_added;
+            let unproved = (!counted).then(|| Lift::new(prime, span));
+            self.budget.hold(solver, unproved.as_ref().map_or(0, Lift::bytes))?;
+            self.levels.push(Level { rank, unproved });
+            self.try_proof(self.levels.len() - 1)?;
+            if rank == states || rank == previous {
+                return Ok(());
+            }
+            (previous, most_added) = (rank, (rank - previous).saturating_mul(emitted.iter().sum()));
         }
-        if next == rank || next == states {
-            return Ok(());
+    }
+
+    /// Adds `prime` to each lift. `false` if it disagrees with the earlier primes.
+    fn confirm(&mut self, prime: Prime, tries_proof: bool) -> Result<bool, Stop> {
+        let needed = self.levels.iter().rposition(|level| level.unproved.is_some()).map_or(0, |last| last + 1);
+        let mut likelihoods = self.restart(prime)?;
+        for at in 0..needed {
+            let span = likelihoods.step(self.solver, &mut self.budget)?;
+            let Some(lift) = &mut self.levels[at].unproved else { continue };
+            let more = Lift::new(prime, span);
+            self.budget.hold(self.solver, more.bytes())?;
+            if !lift.absorb(more) {
+                return Ok(false);
+            }
+            if tries_proof {
+                self.try_proof(at)?;
+            }
         }
-        most_added = (next - rank).saturating_mul(emitted.iter().sum());
-        rank = next;
+        Ok(true)
+    }
+
+    /// W_0 modulo `prime`. Of what was held for other primes, only the lifts are left.
+    fn restart(&mut self, prime: Prime) -> Result<Likelihoods, Stop> {
+        self.budget.release(usize::MAX);
+        self.budget.hold(self.solver, self.levels.iter().flat_map(|level| &level.unproved).map(Lift::bytes).sum())?;
+        Likelihoods::new(prime, self.counts_pairs, self.solver, &mut self.budget)
+    }
+
+    /// Drops a level's lift if it is a proof.
+    fn try_proof(&mut self, at: usize) -> Result<(), Stop> {
+        let Some(lift) = &self.levels[at].unproved else { return Ok(()) };
+        if lift.is_proof((at + 1) * self.scale_bits, self.solver, &mut self.budget)? {
+            self.budget.release(lift.bytes());
+            self.levels[at].unproved = None;
+        }
+        Ok(())
     }
 }
 
