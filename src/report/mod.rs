@@ -1,1 +1,81 @@
-//! Tables and figures for a write-up.
+//! Tables, figures and LaTeX for a write-up.
+//!
+//! A report is a pure function of its model and options: work is counted, not timed, and each job has its own solver.
+//! So the same command gives the same bytes, and a folder can be checked by making its report again.
+
+/// Runs cells, or things that become cells, together.
+macro_rules! phrase {
+    ($($part:expr),* $(,)?) => { $crate::render::Cell::Phrase(vec![$($crate::render::Cell::from($part)),*]) };
+}
+
+mod document;
+mod figure;
+mod folder;
+mod macros;
+mod one_model;
+mod plot;
+mod post;
+mod study;
+mod tables;
+
+use std::collections::BTreeMap;
+
+pub use folder::{Mismatch, Written};
+pub use post::PostScope;
+
+use crate::solver::{Limits, Stop};
+
+/// The files of a write-up, held in memory.
+///
+/// ```
+/// use evpo::{Episode, LoadOptions, Provenance, Report, ReportSettings};
+///
+/// let model = evpo::load("tiger", &LoadOptions::default())?;
+/// let settings = ReportSettings::default();
+/// let report = Report::of_model(&model, model.start(), &Episode::new(3), &Provenance::of(&model), &settings)?;
+/// assert!(report.file("numbers.tex").unwrap().contains(r"\newcommand{\evpoTigerV}{\ensuremath{11549/5000}}"));
+/// # Ok::<(), evpo::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Report {
+    files: BTreeMap<String, String>,
+    command: String,
+    stop: Option<Stop>,
+}
+
+/// How to make a [`Report`].
+#[derive(Clone)]
+pub struct ReportSettings<'a> {
+    /// What each question may spend. The default is [`Report::WORK`] and no clock, so that the result repeats.
+    pub limits: Limits,
+    /// The command to cite in every file, if there is one.
+    pub command: String,
+    /// Hears how many of the slow questions are answered, and how many there are.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl Default for ReportSettings<'_> {
+    fn default() -> Self {
+        Self { limits: Limits::work(Report::WORK), command: String::new(), progress: &|_, _| () }
+    }
+}
+
+impl Report {
+    /// The usual work limit for each question.
+    pub const WORK: u64 = 200_000_000;
+
+    /// Each file's path within the folder, with `/` between its parts, and its text.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
+    /// The text of one file, such as `figures/t-maze.svg`.
+    pub fn file(&self, path: &str) -> Option<&str> {
+        self.files.get(path).map(String::as_str)
+    }
+
+    /// The limit that left enclosures. Only after [`Stop::WorkLimit`] are they sure to repeat.
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+}

@@ -1,11 +1,135 @@
 //! `evpo report`.
 
-use crate::output::Exit;
+use std::io::{IsTerminal, Write, stderr};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
-/// Write tables, figures and LaTeX for a write-up
+use clap::Arg;
+use evpo::{PostScope, Report, ReportSettings, Result, Stop};
+
+use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::output::{Exit, command_line, notice, print};
+use crate::progress::Progress;
+use crate::trace::EpisodeArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  evpo report --out results                    redo the post's experiments; takes a minute or two
+  evpo report --out results --skip-noisy-grid  the exact part alone; takes a moment
+  evpo report tiger.pomdp -H 8 --out paper/evpo
+  evpo report tiger.pomdp -H 8 --out paper/evpo --check";
+
+/// A longer episode costs more, and does not fit the figures.
+const USUAL_STEPS: usize = 10;
+static WORK: LazyLock<String> = LazyLock::new(|| format!("{:e}", Report::WORK));
+/// Away from a terminal, progress is logged once a run has taken this long.
+const QUIET: Duration = Duration::from_secs(5);
+
+/// Write tables, figures, LaTeX and a web page: for a model or, without one, for the post's experiments
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES, mut_args = adapt)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
 
-pub fn run(_: &Args) -> evpo::Result<Exit> {
-    Err(evpo::Error::new("`evpo report` is not available yet"))
+    /// The folder to write into; other files in it are left alone
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    out: PathBuf,
+
+    /// Write nothing, and exit with 1 if the folder's files differ from what the rest of this command gives
+    #[arg(long)]
+    check: bool,
+
+    /// Leave out the post's noisy grid, which takes nearly all the time
+    #[arg(long, conflicts_with = "model")]
+    skip_noisy_grid: bool,
+
+    #[command(flatten)]
+    horizon: HorizonArgs,
+    #[command(flatten)]
+    episode: EpisodeArgs,
+    #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+/// Fits the shared options to this command, which needs no MODEL and no clock.
+fn adapt(arg: Arg) -> Arg {
+    match arg.get_id().as_str() {
+        "model" => arg.required(false),
+        "work_limit" => {
+            arg.help("Units of search work for each question; more narrows enclosures").default_value(WORK.as_str())
+        }
+        "time_limit" => arg.help("Stop after this long; the results then may not repeat [default: none]"),
+        "steps" => arg
+            .help(format!("How many actions the agent takes [default: {USUAL_STEPS}, or the horizon if less]"))
+            .requires("model"),
+        "out" | "check" | "skip_noisy_grid" | "memory_limit" | "threads" => arg,
+        _ => arg.requires("model"),
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    if !args.check {
+        Report::admits(&args.out)?;
+    }
+    let report = make(args)?;
+    if report.stop() == Some(Stop::Interrupted) {
+        notice("nothing was written or checked");
+        return Ok(report.stop().into());
+    }
+    if args.check {
+        return check(args, &report);
+    }
+    let written = report.write(&args.out)?;
+    written.moved.iter().for_each(|path| notice(format_args!("note: an edited file was moved aside, to {path}")));
+    if !written.removed.is_empty() {
+        notice(format_args!("note: removed {} files of the earlier report that this one lacks", written.removed.len()));
+    }
+    print(|out| writeln!(out, "{}", args.out.join("index.html").display()))?;
+    // The post's noisy grid is meant to end at the work limit.
+    Ok(report.stop().filter(|stop| args.model.model.is_some() || *stop != Stop::WorkLimit).into())
+}
+
+fn make(args: &Args) -> Result<Report> {
+    let load = |_| {
+        let model = args.model.load()?;
+        let horizon = args.horizon.horizon(&model)?;
+        let episode = args.episode.episode(&model, horizon, horizon.min(USUAL_STEPS))?;
+        Result::<_>::Ok((args.start.resolve(&model, &args.model)?, episode, model))
+    };
+    let subject = args.model.model.as_ref().map(load).transpose()?;
+    let limits = args.limits.limits();
+    let (line, started) = (Progress::start("solving", &limits), Instant::now());
+    let progress = |done: usize, all: usize| {
+        let status = format!("{done} of {all} questions solved");
+        if !stderr().is_terminal() && started.elapsed() > QUIET && done.is_multiple_of(all.div_ceil(10)) {
+            notice(&status);
+        }
+        line.set(status);
+    };
+    let settings = ReportSettings { limits, command: format!("{} --out DIR", command_line()), progress: &progress };
+    match subject {
+        Some((start, episode, model)) => {
+            Report::of_model(&model, &start.belief, &episode, &start.provenance, &settings)
+        }
+        None if args.skip_noisy_grid => Report::of_post(PostScope::WithoutNoisyGrid, &settings),
+        None => Report::of_post(PostScope::Everything, &settings),
+    }
+}
+
+fn check(args: &Args, report: &Report) -> Result<Exit> {
+    let (mismatches, folder) = (report.check(&args.out)?, args.out.display());
+    if mismatches.is_empty() {
+        print(|out| writeln!(out, "all {} files in {folder} are up to date", report.files().count()))?;
+        return Ok(Exit::Done);
+    }
+    print(|out| mismatches.iter().try_for_each(|mismatch| writeln!(out, "{mismatch}")))?;
+    if matches!(report.stop(), Some(Stop::TimeLimit | Stop::MemoryLimit)) {
+        notice("note: a limit on time or memory stopped this run, so its enclosures may differ for that reason alone");
+    }
+    notice(format_args!("{folder} is out of date\nhelp: repeat this command without --check"));
+    Ok(Exit::CheckFailed)
 }

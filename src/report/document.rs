@@ -1,0 +1,191 @@
+//! A report's content, and the files that it becomes: a page, Markdown, LaTeX, and each table and figure alone.
+
+use std::collections::BTreeMap;
+
+use itertools::{Itertools, chain};
+
+use super::Report;
+use super::macros::Macros;
+use super::plot::Drawing;
+use super::study::Run;
+use crate::information::Provenance;
+use crate::render::{Cell, Table, TableFormat};
+use crate::solver::Stop;
+
+/// The files that every report has.
+pub(super) const MAIN_FILES: [&str; 4] = ["index.html", "report.md", "report.tex", "numbers.tex"];
+const TABLE_FILES: [(&str, &str, TableFormat); 3] =
+    [("tex", "LaTeX", TableFormat::Latex), ("md", "Markdown", TableFormat::Markdown), ("csv", "CSV", TableFormat::Csv)];
+
+/// A LaTeX table with more lines, or a longer one, could not be read once shrunk to a page.
+const PAGE_LINES: usize = 80;
+const PAGE_LINE_BYTES: usize = 1500;
+
+pub(super) struct Document {
+    title: String,
+    command: String,
+    blocks: Vec<Block>,
+    /// The provenance of every model that is used.
+    sources: Vec<Provenance>,
+    files: BTreeMap<String, String>,
+}
+
+enum Block {
+    Heading(String),
+    Paragraph(Cell),
+    Figure { path: String, caption: Cell },
+    Table { name: String, caption: Cell, table: Table, folded: bool },
+}
+
+impl Document {
+    pub fn new(title: String, command: &str) -> Self {
+        Self { title, command: command.to_owned(), blocks: Vec::new(), sources: Vec::new(), files: BTreeMap::new() }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.blocks.push(Block::Heading(text.to_owned()));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<Cell>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    /// Adds a figure of the `runs`, and the file `figures/NAME.svg`.
+    pub fn figure(&mut self, name: &str, runs: &[&Run], drawing: &Drawing, caption: impl Into<Cell>) {
+        let (path, caption) = (format!("figures/{name}.svg"), caption.into());
+        let provenance = lines(&self.cite(runs));
+        self.files.insert(path.clone(), drawing.svg(&caption, &provenance));
+        self.blocks.push(Block::Figure { path, caption });
+    }
+
+    /// Adds a table of the `runs`, and the files `tables/NAME.*`.
+    pub fn table(&mut self, name: &str, runs: &[&Run], table: Table, caption: impl Into<Cell>) {
+        self.add_table(name, runs, table, caption.into(), false);
+    }
+
+    /// As [`table`](Self::table), but the page shows it only when asked.
+    pub fn folded_table(&mut self, name: &str, runs: &[&Run], table: Table, caption: impl Into<Cell>) {
+        self.add_table(name, runs, table, caption.into(), true);
+    }
+
+    fn add_table(&mut self, name: &str, runs: &[&Run], table: Table, caption: Cell, folded: bool) {
+        let cited = self.cite(runs).iter().fold(table.clone().titled(caption.clone()), Table::with_provenance);
+        for (extension, _, format) in TABLE_FILES {
+            self.files.insert(format!("tables/{name}.{extension}"), cited.render(format));
+        }
+        self.blocks.push(Block::Table { name: name.to_owned(), caption, table, folded });
+    }
+
+    /// Adds the file `tables/NAME.csv` alone.
+    pub fn data(&mut self, name: &str, run: &Run, table: Table) {
+        let table = self.cite(&[run]).iter().fold(table, Table::with_provenance);
+        self.files.insert(format!("tables/{name}.csv"), table.render(TableFormat::Csv));
+    }
+
+    fn cite(&mut self, runs: &[&Run]) -> Vec<Provenance> {
+        self.sources.extend(runs.iter().map(|run| run.provenance.clone()));
+        self.with_command(runs.iter().map(|run| &run.provenance))
+    }
+
+    /// Each of the `sources` once, and the command after the last.
+    fn with_command<'p>(&self, sources: impl Iterator<Item = &'p Provenance>) -> Vec<Provenance> {
+        let mut sources = sources.unique_by(|source| &source.model_hash).cloned().collect_vec();
+        if let Some(last) = sources.pop_if(|_| !self.command.is_empty()) {
+            sources.push(last.with_command(&self.command));
+        }
+        sources
+    }
+
+    /// Ends with a section on the files, which lists the `macros` of the `runs`.
+    pub fn finish(mut self, macros: &Macros, runs: &[&Run], stop: Option<Stop>) -> Report {
+        self.heading("Using these results");
+        self.paragraph(
+            "Each table is in the folder tables as LaTeX (booktabs), Markdown and CSV, where every fraction is given in \
+             full. Each figure is in the folder figures as SVG. The file numbers.tex has a macro for each single \
+             number. To learn whether the files still hold, repeat the command below with --check.",
+        );
+        self.folded_table("numbers", runs, macros.table(), "The macros of numbers.tex");
+        let provenance = lines(&self.with_command(self.sources.iter()));
+        let texts =
+            [self.html(&provenance), self.markdown(&provenance), self.latex(&provenance), macros.latex(&provenance)];
+        self.files.extend(MAIN_FILES.map(str::to_owned).into_iter().zip(texts));
+        Report { files: self.files, command: self.command, stop }
+    }
+
+    fn html(&self, provenance: &[String]) -> String {
+        const HTML: TableFormat = TableFormat::Html;
+        let block = |block: &Block| match block {
+            Block::Heading(text) => format!("<h2>{}</h2>", plain(text, HTML)),
+            Block::Paragraph(text) => format!("<p>{}</p>", text.render(HTML)),
+            Block::Figure { path, caption } => format!(
+                "<figure>\n<div class=\"wide\">\n{}</div>\n<figcaption>{} <a href=\"{path}\">SVG</a></figcaption>\n</figure>",
+                self.files[path],
+                caption.render(HTML)
+            ),
+            Block::Table { name, caption, table, folded } => {
+                let link = |(extension, kind, _)| format!("<a href=\"tables/{name}.{extension}\">{kind}</a>");
+                format!(
+                    "<details id=\"{name}\"{}>\n<summary>{}</summary>\n<div class=\"wide\">\n{}</div>\n\
+                     <p class=\"note\">{}</p>\n</details>",
+                    if *folded { "" } else { " open" },
+                    caption.render(HTML),
+                    table.render(HTML),
+                    TABLE_FILES.map(link).join(" · ")
+                )
+            }
+        };
+        format!(
+            include_str!("templates/page.html"),
+            title = plain(&self.title, HTML),
+            style = include_str!("templates/page.css"),
+            body = self.blocks.iter().map(block).join("\n"),
+            provenance = provenance.iter().map(|line| format!("<p>{}</p>", plain(line, HTML))).join("\n"),
+        )
+    }
+
+    fn markdown(&self, provenance: &[String]) -> String {
+        const MARKDOWN: TableFormat = TableFormat::Markdown;
+        let block = |block: &Block| match block {
+            Block::Heading(text) => format!("## {}\n", plain(text, MARKDOWN)),
+            Block::Paragraph(text) => format!("{}\n", text.render(MARKDOWN)),
+            Block::Figure { path, caption } => format!("![{path}]({path})\n\n{}\n", caption.render(MARKDOWN)),
+            Block::Table { caption, table, .. } => table.clone().titled(caption.clone()).render(MARKDOWN),
+        };
+        let sources = provenance.iter().map(|line| format!("- {}\n", plain(line, MARKDOWN))).collect();
+        chain!([format!("# {}\n", plain(&self.title, MARKDOWN))], self.blocks.iter().map(block), [sources]).join("\n")
+    }
+
+    /// pdflatex cannot read SVG, so this has the text and the tables.
+    fn latex(&self, provenance: &[String]) -> String {
+        const LATEX: TableFormat = TableFormat::Latex;
+        let block = |block: &Block| match block {
+            Block::Heading(text) => Some(format!("\\section*{{{}}}", plain(text, LATEX))),
+            Block::Paragraph(text) => Some(text.render(LATEX)),
+            Block::Figure { .. } => None,
+            Block::Table { name, caption, .. } => {
+                let (caption, file) = (caption.render(LATEX), &self.files[&format!("tables/{name}.tex")]);
+                Some(if file.lines().count() <= PAGE_LINES && file.lines().all(|line| line.len() <= PAGE_LINE_BYTES) {
+                    format!("\\reporttable{{{name}}}{{{caption}}}")
+                } else {
+                    format!("\\textbf{{{caption}}} would not fit on a page: see tables/{name}.md.")
+                })
+            }
+        };
+        let source = |line: &String| format!("{{\\scriptsize\\raggedright {}\\par}}", plain(line, LATEX));
+        format!(
+            "{}\\begin{{document}}\n{{\\LARGE\\raggedright {}\\par}}\nThe figures are in index.html.\n\n{}\n\n{}\n\\end{{document}}\n",
+            include_str!("templates/preamble.tex"),
+            plain(&self.title, LATEX),
+            self.blocks.iter().filter_map(block).join("\n\n"),
+            provenance.iter().map(source).join("\n"),
+        )
+    }
+}
+
+fn lines(sources: &[Provenance]) -> Vec<String> {
+    sources.iter().flat_map(Provenance::lines).collect()
+}
+
+fn plain(text: &str, format: TableFormat) -> String {
+    Cell::from(text).render(format)
+}

@@ -1,0 +1,104 @@
+//! How the first step changes with the number of lost observations, and with the horizon.
+
+use itertools::{Itertools, chain};
+
+use super::{action_name, grouped, notes, omitted_actions, ranges, shown_actions, value_name, width_for};
+use crate::error::Result;
+use crate::information::{Solution, Standing};
+use crate::model::Action;
+use crate::number::Value;
+use crate::report::plot::{
+    Axis, Curve, Drawing, HeatMap, Legend, Marker, Span, Tile, WIDTH, draw, plot_curves, raised,
+};
+use crate::report::study::{Run, Study, ladder};
+use crate::solver::Blind;
+
+const HEIGHT: u32 = 300;
+
+/// A curve for each group of actions that have the same `values`.
+fn curves(run: &Run, actions: &[Action], values: impl Fn(Action) -> Vec<Value>) -> Vec<Curve> {
+    let curve = |(at, (label, values)): (usize, (String, Vec<Value>))| Curve {
+        label,
+        marker: Marker::nth(at),
+        points: values.iter().map(Span::from).collect(),
+    };
+    grouped(run, actions, values).into_iter().enumerate().map(curve).collect()
+}
+
+/// The name of an axis that lists the ladder to `last`.
+fn rungs(name: &str, last: usize) -> String {
+    if ladder(last).len() == last { name.to_owned() } else { format!("{name} (not to scale)") }
+}
+
+/// EQPO^k against k, with a titled panel for each study.
+pub fn by_blindness(panels: &[(&str, &Study)]) -> Result<Drawing> {
+    let (width, studies) = (width_for(panels.len()), panels.iter().map(|(_, study)| *study));
+    let curves_of = |study: &Study| {
+        let nothing_lost = Value::point(0.into());
+        curves(&study.run, &shown_actions(&study.run, &[]), |a| {
+            chain!([&nothing_lost], &study.by_blindness.action(a).eqpo).cloned().collect()
+        })
+    };
+    let curves = studies.clone().map(curves_of).collect_vec();
+    let legends = curves.iter().map(|curves| Legend::of(curves, width / panels.len() as u32)).collect_vec();
+    let runs = studies.clone().map(|study| &study.run).collect_vec();
+    let own = [ranges(studies.clone().any(|study| study.by_blindness.stop.is_some())), omitted_actions(runs[0])];
+    let height = HEIGHT + legends.iter().map(Legend::height).max().unwrap_or(0);
+    draw((width, height), &notes(&own, &runs), |area| {
+        for (at, area) in area.split_evenly((1, panels.len())).iter().enumerate() {
+            let ((title, study), (above, below)) = (panels[at], area.split_vertically(HEIGHT));
+            let label = |k: &Blind| if *k == Blind::Forever { "∞".to_owned() } else { k.to_string() };
+            let x = Axis::listing(
+                &rungs("observations lost, k", study.by_blindness.horizon - 1),
+                chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label),
+            );
+            plot_curves(&above, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at])?;
+            legends[at].draw(&below)?;
+        }
+        Ok(())
+    })
+}
+
+/// Q against the horizon, above a map of the optimal actions.
+pub fn by_horizon(study: &Study) -> Result<Drawing> {
+    let (run, solutions) = (&study.run, &study.by_horizon);
+    let actions = shown_actions(run, &solutions.iter().rev().map(Solution::choice).collect_vec());
+    let curves =
+        curves(run, &actions, |action| solutions.iter().map(|solution| solution.action(action).q.clone()).collect());
+    let horizons = solutions.iter().map(|solution| solution.horizon.to_string()).collect_vec();
+    let map = HeatMap {
+        title: "Optimal first actions".to_owned(),
+        columns: ("horizon", horizons.clone()),
+        rows: ("action", actions.iter().map(|action| action_name(run, *action)).collect()),
+        tiles: actions.iter().map(|action| solutions.iter().map(|at| standing(at, *action)).collect()).collect(),
+        tile_size: ((340 / solutions.len() as u32).clamp(24, 170), (220 / actions.len() as u32).min(60)),
+    };
+    let left = WIDTH.saturating_sub(map.size().0 + 10).max(WIDTH / 2);
+    let legend = Legend::of(&curves, left);
+    let open = solutions.iter().any(|solution| solution.possibly_optimal().next().is_some());
+    let key = format!(
+        "●: the only optimal action. ○: optimal, {}",
+        if open { "perhaps in a tie. ?: possibly optimal." } else { "in a tie." }
+    );
+    let own = [&key, ranges(solutions.iter().any(|solution| solution.stop.is_some())), omitted_actions(run)];
+    let size = (left + map.size().0 + 10, map.size().1.max(HEIGHT + legend.height()));
+    draw(size, &notes(&own, &[run]), |area| {
+        let (plot, right) = area.split_horizontally(left);
+        let (above, below) = plot.split_vertically(HEIGHT);
+        let x = Axis::listing(&rungs("horizon", solutions[solutions.len() - 1].horizon), &horizons);
+        plot_curves(&above, "Q of each first action", x, value_name(run), &curves)?;
+        legend.draw(&below)?;
+        HeatMap::draw_row(&[map], &right)
+    })
+}
+
+fn standing(solution: &Solution, action: Action) -> Tile {
+    let alone = solution.optimal().chain(solution.possibly_optimal()).count() == 1;
+    let (shade, text) = match solution.action(action).standing {
+        Standing::Optimal if alone => (1.0, "●"),
+        Standing::Optimal => (0.3, "○"),
+        Standing::PossiblyOptimal => (0.15, "?"),
+        Standing::Suboptimal => (0.0, ""),
+    };
+    Tile { shade, text: text.to_owned(), outlined: false }
+}

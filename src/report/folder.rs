@@ -1,0 +1,191 @@
+//! Writes a report into a folder that may hold other files, and checks it later.
+//!
+//! A manifest lists what evpo wrote, with digests. Nothing outside that list is ever replaced or removed, and nothing
+//! that was edited is lost.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Write};
+use std::path::{Component, Path};
+use std::{fmt, fs};
+
+use itertools::{EitherOrBoth, Itertools};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::Report;
+use super::document::MAIN_FILES;
+use crate::error::{Error, Result, excerpt};
+use crate::render::write_file;
+
+const MANIFEST: &str = "evpo-report.json";
+const MANIFEST_VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Manifest {
+    format_version: u32,
+    command: String,
+    /// The SHA-256 of each file.
+    files: BTreeMap<String, String>,
+}
+
+/// What [`Report::write`] did beyond writing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Written {
+    /// The new names of files of an earlier report that had been edited, and were moved aside.
+    pub moved: Vec<String>,
+    /// Unedited files of an earlier report that this one lacks, and that were removed.
+    pub removed: Vec<String>,
+}
+
+/// One way in which a folder differs from a report.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Mismatch {
+    /// The folder was written by this other command.
+    Command(String),
+    /// This file is not there.
+    Missing(String),
+    /// This file belongs to an earlier report, and not to this one.
+    Leftover(String),
+    /// A file's text differs.
+    Changed {
+        /// The file.
+        path: String,
+        /// The first line that differs, counted from 1.
+        line: usize,
+        /// The part of that line where the difference begins.
+        found: String,
+        /// What the report has there.
+        expected: String,
+    },
+}
+
+impl Report {
+    /// Refuses a folder that no report can be written into, so that a caller can learn it before the slow work.
+    pub fn admits(folder: &Path) -> Result<()> {
+        let earlier = Manifest::read(folder)?.unwrap_or_default();
+        MAIN_FILES.iter().try_for_each(|path| earlier.may_write(folder, path, None))
+    }
+
+    /// Writes every file into `folder`. If one would replace a file that evpo did not write, it writes none.
+    pub fn write(&self, folder: &Path) -> Result<Written> {
+        let earlier = Manifest::read(folder)?.unwrap_or_default();
+        self.files().try_for_each(|(path, text)| earlier.may_write(folder, path, Some(text)))?;
+        for parent in self.files.keys().filter_map(|path| Path::new(path).parent()).unique() {
+            let parent = folder.join(parent);
+            fs::create_dir_all(&parent).map_err(|error| Error::from(error).in_file(parent.display()))?;
+        }
+        let mut written = Written::default();
+        for (path, recorded) in &earlier.files {
+            let (file, new) = (folder.join(path), self.file(path));
+            let Some(text) = read(&file)?.filter(|text| Some(text.as_str()) != new) else { continue };
+            let in_file = |error| Error::from(error).in_file(file.display());
+            if digest(&text) == *recorded && new.is_none() {
+                fs::remove_file(&file).map_err(in_file)?;
+                written.removed.push(path.clone());
+            } else if digest(&text) != *recorded && new.is_some() {
+                let mut names = (1u32..).map(|n| format!("{path}.edited-{n}"));
+                let spare = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
+                fs::rename(&file, folder.join(&spare)).map_err(in_file)?;
+                written.moved.push(spare);
+            }
+        }
+        // The manifest comes first, so that a run that is cut short leaves no file that the next takes for a user's.
+        let files = self.files().map(|(path, text)| (path.to_owned(), digest(text))).collect();
+        let manifest = Manifest { format_version: MANIFEST_VERSION, command: self.command.clone(), files };
+        let manifest = serde_json::to_string_pretty(&manifest).map_err(std::io::Error::from)? + "\n";
+        for (path, text) in [(MANIFEST, manifest.as_str())].into_iter().chain(self.files()) {
+            // A file that is already right keeps its date, so `make` has nothing to redo.
+            if read(&folder.join(path))?.as_deref() != Some(text) {
+                write_file(folder.join(path), |out| Ok(out.write_all(text.as_bytes())?))?;
+            }
+        }
+        Ok(written)
+    }
+
+    /// How `folder` differs from this report. It changes nothing.
+    pub fn check(&self, folder: &Path) -> Result<Vec<Mismatch>> {
+        let mut mismatches = Vec::new();
+        for (path, expected) in self.files() {
+            match read(&folder.join(path))? {
+                Some(found) => mismatches.extend(first_difference(path, &found, expected)),
+                None => mismatches.push(Mismatch::Missing(path.to_owned())),
+            }
+        }
+        if let Some(Manifest { command, files, .. }) = Manifest::read(folder)? {
+            let left = files.into_keys().filter(|path| self.file(path).is_none() && folder.join(path).exists());
+            mismatches.extend(left.map(Mismatch::Leftover));
+            if command != self.command && !mismatches.is_empty() {
+                mismatches.insert(0, Mismatch::Command(command));
+            }
+        }
+        Ok(mismatches)
+    }
+}
+
+impl Manifest {
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::new(format!("{} is not a folder", folder.display())));
+        }
+        let file = folder.join(MANIFEST);
+        let Some(text) = read(&file)? else { return Ok(None) };
+        let inside = |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        match serde_json::from_str::<Self>(&text) {
+            Ok(manifest) if manifest.format_version <= MANIFEST_VERSION && manifest.files.keys().all(inside) => {
+                Ok(Some(manifest))
+            }
+            _ => Err(Error::new("this is not a list of report files that this version of evpo can read")
+                .in_file(file.display())
+                .with_help("remove it with the earlier report's files, or choose another folder")),
+        }
+    }
+
+    /// A file may be written if it is new, is listed, or already has the `text`.
+    fn may_write(&self, folder: &Path, path: &str, text: Option<&str>) -> Result<()> {
+        let file = folder.join(path);
+        let free = self.files.contains_key(path) || fs::symlink_metadata(&file).is_err();
+        if free || (text.is_some() && read(&file)?.as_deref() == text) {
+            return Ok(());
+        }
+        Err(Error::new(format!("{} is in the way: no earlier report lists it, so nothing was written", file.display()))
+            .with_help("move it, or choose another folder"))
+    }
+}
+
+/// A file's text, with the line ends that git may have changed put back. `None` if it is not there.
+fn read(file: &Path) -> Result<Option<String>> {
+    match fs::read(file) {
+        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::from(error).in_file(file.display())),
+    }
+}
+
+fn digest(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn first_difference(path: &str, found: &str, expected: &str) -> Option<Mismatch> {
+    const CONTEXT: usize = 30;
+    let differs = |(_, pair): &(usize, EitherOrBoth<&str>)| pair.as_ref().left() != pair.as_ref().right();
+    let (line, pair) = (1..).zip(found.split('\n').zip_longest(expected.split('\n'))).find(differs)?;
+    let (found, expected) = pair.or("", "");
+    let shared = found.chars().zip(expected.chars()).take_while(|(a, b)| a == b).count();
+    let part = |line: &str| excerpt(&line.chars().skip(shared.saturating_sub(CONTEXT)).collect::<String>());
+    Some(Mismatch::Changed { path: path.to_owned(), line, found: part(found), expected: part(expected) })
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Command(command) => {
+                write!(f, "written by another command: {}", command.replace(char::is_control, " "))
+            }
+            Self::Missing(path) => write!(f, "{path}: missing"),
+            Self::Leftover(path) => write!(f, "{}: left over from an earlier report", excerpt(path)),
+            Self::Changed { path, line, found, expected } => {
+                write!(f, "{path}:{line}: has `{found}`, but should have `{expected}`")
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Labels. The reader's browser picks the font, so widths are estimates that suit the widest common ones.
+
+use dashu_int::IBig;
+use plotters::prelude::{FontDesc, FontFamily, FontStyle, FontTransform, RGBColor, Rectangle, TextStyle, WHITE};
+use plotters::style::Color;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use unicode_width::UnicodeWidthChar;
+
+use super::style::INK;
+use super::{Area, Drawn};
+use crate::number::{Exact, Value, to_float};
+use crate::render::{Cell, TableFormat};
+
+/// These enclose a superscript. No name holds them, since they are control characters.
+const RAISE: char = '\u{1}';
+const LOWER: char = '\u{2}';
+/// plotters divides a font's size by this.
+const SIZE_FACTOR: f64 = 1.24;
+
+/// `base` with a superscript.
+pub fn raised(base: &str, superscript: &str) -> String {
+    format!("{base}{RAISE}{superscript}{LOWER}")
+}
+
+/// plotters has no superscripts, so they go into the finished SVG.
+pub(super) fn finish_raised(svg: &str) -> String {
+    svg.replace(RAISE, "<tspan dy=\"-5\" font-size=\"85%\">").replace(LOWER, "</tspan><tspan dy=\"5\">&#8203;</tspan>")
+}
+
+/// `text` without the characters that XML forbids.
+pub(super) fn legal(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}
+
+/// A user's name, short enough for a figure. A longer one is cut, and gains its `position` to tell it from the others.
+pub fn shorten(name: &str, position: usize) -> String {
+    const LONGEST: usize = 44;
+    let name = legal(name);
+    if name.chars().count() <= LONGEST {
+        return name;
+    }
+    format!("{}… (#{position})", name.chars().take(LONGEST - 8).collect::<String>())
+}
+
+/// A value in few characters, marked if it is rounded or enclosed.
+pub fn brief(value: &Value) -> String {
+    spelt(&Cell::Brief(value.clone()))
+}
+
+/// As [`brief`], but a tiny value beside `largest` gets only the decimal places that this needs, and at least 3.
+pub(super) fn brief_beside(value: &Value, largest: f64) -> String {
+    let (usual, (low, high)) = (brief(value), value.approximate());
+    let small = low.abs().max(high.abs()) < largest.min(1.0) / 10.0 && largest > 1e-3;
+    if !small || !usual.starts_with(['≈', '[']) {
+        return usual;
+    }
+    let scale = Exact::from(10u32.pow((3.0 - libm::ceil(libm::log10(largest))).max(3.0) as u32));
+    let rounded = |number: &Exact, round: fn(&Exact) -> IBig| Exact::from(round(&(number * &scale))) / &scale;
+    if value.is_exact() {
+        return spelt(&Cell::Approximate(to_float(&rounded(&value.lower, Exact::round))));
+    }
+    brief(&Value::between(rounded(&value.lower, Exact::floor), rounded(&value.upper, Exact::ceil)))
+}
+
+fn spelt(number: &Cell) -> String {
+    number.render(TableFormat::Text).replace('-', "−")
+}
+
+/// One line of text, centred on its position unless told otherwise.
+#[derive(Clone, Copy)]
+pub struct Text<'t> {
+    text: &'t str,
+    size: f64,
+    colour: RGBColor,
+    weight: FontStyle,
+    anchor: HPos,
+    upright: bool,
+}
+
+impl<'t> Text<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, size: 12.0, colour: INK, weight: FontStyle::Normal, anchor: HPos::Center, upright: false }
+    }
+
+    /// The title of a panel that is `width` wide.
+    pub fn title(text: &'t str, width: u32) -> Self {
+        Self::new(text).size(14.0).bold().fitted(width)
+    }
+
+    pub fn size(self, size: f64) -> Self {
+        Self { size, ..self }
+    }
+
+    pub fn colour(self, colour: RGBColor) -> Self {
+        Self { colour, ..self }
+    }
+
+    pub fn bold(self) -> Self {
+        Self { weight: FontStyle::Bold, ..self }
+    }
+
+    pub fn starting(self) -> Self {
+        Self { anchor: HPos::Left, ..self }
+    }
+
+    pub fn ending(self) -> Self {
+        Self { anchor: HPos::Right, ..self }
+    }
+
+    /// Reading from bottom to top.
+    pub fn upright(self) -> Self {
+        Self { upright: true, ..self }
+    }
+
+    /// Shrunk, if need be, to `width`.
+    pub fn fitted(self, width: u32) -> Self {
+        let fitting = (2.0 * f64::from(width) / self.ems()).floor() / 2.0;
+        self.size(self.size.min(fitting))
+    }
+
+    pub fn width(self) -> u32 {
+        (self.ems() * self.size).ceil() as u32
+    }
+
+    fn ems(self) -> f64 {
+        let em = |c: char| match c {
+            RAISE | LOWER => 0.0,
+            ' ' | '.' | ',' | ':' | '/' | '|' | '(' | ')' | '[' | ']' | '-' | 'i' | 'l' | 't' | 'f' | 'r' | 'j' => 0.38,
+            'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 1.0,
+            'a'..='z' | '0'..='9' | '_' => 0.64,
+            _ if c.width() == Some(2) => 1.0,
+            _ => 0.82,
+        };
+        self.text.chars().map(em).sum::<f64>() * if matches!(self.weight, FontStyle::Bold) { 1.1 } else { 1.0 }
+    }
+
+    pub(super) fn style(self) -> TextStyle<'static> {
+        let font =
+            FontDesc::new(FontFamily::Name("Helvetica, Arial, sans-serif"), self.size * SIZE_FACTOR, self.weight);
+        let font = font.transform(if self.upright { FontTransform::Rotate270 } else { FontTransform::None });
+        TextStyle { font, color: self.colour.to_backend_color(), pos: Pos::new(self.anchor, VPos::Center) }
+    }
+
+    /// Draws level text, and hides any line that runs behind it.
+    pub fn draw_on_white(self, area: &Area, (x, y): (i32, i32)) -> Drawn {
+        let (width, half_height) = (self.width() as i32, self.size as i32 / 2);
+        let left = match self.anchor {
+            HPos::Left => x,
+            HPos::Center => x - width / 2,
+            HPos::Right => x - width,
+        };
+        area.draw(&Rectangle::new([(left, y - half_height), (left + width, y + half_height)], WHITE.filled()))?;
+        self.draw(area, (x, y))
+    }
+
+    pub fn draw(self, area: &Area, at: (i32, i32)) -> Drawn {
+        area.draw_text(self.text, &self.style(), at)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_value_loses_places_but_never_its_mark() {
+        let millionths = |count: i32| Exact::from_parts(count.into(), 1_000_000u32.into());
+        let shown = |lower, upper| brief_beside(&Value::between(millionths(lower), millionths(upper)), 0.3);
+        assert_eq!([shown(762, 762), shown(-3, -3), shown(0, 0)], ["≈0.001", "≈0", "0"]);
+        assert_eq!([shown(3720, 6380), shown(-1, 1)], ["[0.003, 0.007]", "[−0.001, 0.001]"]);
+        assert_eq!(shown(94_567, 94_567), "≈0.0946");
+    }
+}

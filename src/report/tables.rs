@@ -1,0 +1,45 @@
+//! The tables that any model has.
+
+use itertools::{Itertools, chain};
+
+use super::study::{Run, Study};
+use crate::render::{Cell, Table, action_headings, action_values};
+use crate::solver::Blind;
+use crate::trace::Label;
+
+/// Each action at the first step.
+pub(super) fn start(run: &Run) -> Table {
+    let (model, start) = (&run.model, run.start());
+    let mut table = Table::new(chain!(["action".into()], action_headings(&start.blind), ["label".into()]));
+    for action in &start.actions {
+        let (name, label) = (model.actions().name(action.action), Label::of(action).to_string());
+        table.push(chain!([name.into()], action_values(action), [label.into()]));
+    }
+    table.note(phrase!["Belief: ", start.belief.summary(model)]);
+    table
+}
+
+/// EQPO^k of each action at the first step.
+pub(super) fn by_blindness(study: &Study) -> Table {
+    let solution = &study.by_blindness;
+    let mut table = Table::new(chain!(["action".into()], solution.blind.iter().map(|k| Cell::symbol("EQPO", *k))));
+    for action in &solution.actions {
+        let name = study.run.model.actions().name(action.action);
+        table.push(chain!([name.into()], action.eqpo.iter().map(Cell::from)));
+    }
+    table
+}
+
+/// Q of each action at the first belief, at each horizon.
+pub(super) fn by_horizon(study: &Study) -> Table {
+    let actions = study.run.model.actions();
+    let q_of = |name| phrase![Cell::symbol("Q", Blind::NEVER), "(", name, ")"];
+    let mut table = Table::new(chain!(["horizon".into()], actions.names().map(q_of), ["optimal".into()]));
+    for solution in &study.by_horizon {
+        let proved = solution.optimal().map(|action| actions.name(action).to_owned());
+        let possible = solution.possibly_optimal().map(|action| format!("possibly {}", actions.name(action)));
+        let values = solution.actions.iter().map(|action| Cell::from(&action.q));
+        table.push(chain!([solution.horizon.into()], values, [chain!(proved, possible).join(", ").into()]));
+    }
+    table
+}
