@@ -88,7 +88,7 @@ impl Interview<'_> {
                 let infinite = open.then(|| self.check_infinite(estimate)).transpose()?;
                 let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
                 let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
-                self.walk.notes.push(format!("The solver states no horizon, so its value is taken to be for {taken}."));
+                self.walk.notes.push(format!("The file states no horizon. Its value is checked as one for {taken}."));
                 infinite
             }
             _ => None,

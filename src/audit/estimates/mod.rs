@@ -1,6 +1,7 @@
 //! A table of a solver's estimates, read from CSV.
 
 mod columns;
+mod header;
 mod lookup;
 mod numbers;
 mod rows;

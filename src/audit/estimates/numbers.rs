@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crate::error::{Error, Result, excerpt};
 use crate::number::{Exact, parse_exact};
 
+const SIGNS: [char; 3] = ['-', '+', '−'];
+
 /// Reads the numbers of one file.
 #[derive(Default)]
 pub(super) struct Numbers {
@@ -20,27 +22,27 @@ impl Numbers {
         if let Some(percent) = cell.strip_suffix('%').filter(|percent| !percent.ends_with('%')) {
             return Ok(self.read(percent.trim_end(), line)? / Exact::from(100));
         }
-        let text = match cell.split_once(',') {
-            Some((whole, decimals)) if !cell.contains('.') && !decimals.contains(',') => {
-                let whole = whole.trim_start_matches(['-', '+', '−']);
-                if decimals.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0') {
+        let plain = ungrouped(cell);
+        let text = match plain.split_once(',') {
+            Some((whole, decimals)) if !plain.contains('.') && !decimals.contains(',') => {
+                if plain == cell && is_grouped(cell, &[',']) && !whole.trim_start_matches(SIGNS).starts_with('0') {
                     self.doubtful.get_or_insert_with(|| (excerpt(cell), line));
                 } else {
                     self.comma.get_or_insert_with(|| excerpt(cell));
                 }
-                Cow::Owned(cell.replace(',', "."))
+                Cow::Owned(plain.replace(',', "."))
             }
             _ => {
-                if cell.contains('.') {
+                if plain.contains('.') {
                     self.point.get_or_insert_with(|| excerpt(cell));
                 }
-                Cow::Borrowed(cell)
+                plain
             }
         };
         let number = parse_exact(&text)?;
         if let (Some(point), Some(comma)) = (&self.point, &self.comma) {
             return Err(Error::new(format!("`{point}` has a decimal point, but `{comma}` has a decimal comma"))
-                .with_help("use one of the two throughout, and no thousands separators"));
+                .with_help("use one of the two throughout"));
         }
         Ok(number)
     }
@@ -55,4 +57,22 @@ impl Numbers {
             None => Ok(()),
         }
     }
+}
+
+/// Whether `text` is a whole number with one of `separators` before each three digits.
+fn is_grouped(text: &str, separators: &[char]) -> bool {
+    let mut groups = text.trim_start_matches(SIGNS).split(separators);
+    let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && digits(first))
+        && groups.all(|group| group.len() == 3 && digits(group))
+}
+
+/// `cell` without the thousands separators that cannot be decimal marks: spaces, or one mark before the other.
+fn ungrouped(cell: &str) -> Cow<'_, str> {
+    let (whole, decimals) = cell.split_at(cell.rfind(['.', ',']).unwrap_or(cell.len()));
+    let separators = [' ', '\u{a0}', '\u{202f}', '\'', if decimals.starts_with('.') { ',' } else { '.' }];
+    if whole.contains(separators) && is_grouped(whole, &separators) {
+        return (whole.replace(separators, "") + decimals).into();
+    }
+    cell.into()
 }

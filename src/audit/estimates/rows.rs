@@ -1,10 +1,10 @@
-//! Finds a table's header, and reads the rows below it.
+//! Reads the rows of a table into answers.
 
-use csv::{ReaderBuilder, StringRecord};
 use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::columns::{Column, Vocabulary, fold};
+use super::header::{Header, cells, records};
 use super::numbers::Numbers;
 use super::{Address, Entry, EstimateTable};
 use crate::audit::answer::Estimate;
@@ -13,11 +13,6 @@ use crate::error::{Error, Result, excerpt};
 use crate::model::{Action, Belief, Distribution, History, Model, State};
 use crate::number::{Exact, Literal};
 use crate::solver::check_horizon;
-
-/// How many rows of titles and notes may stand above the header.
-const ROWS_ABOVE: usize = 30;
-const EXAMPLE: &str =
-    "head the columns as in `belief,steps_left,action,q`, or start from `evpo enumerate --format csv`";
 
 pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
     let vocabulary = Vocabulary::new(model);
@@ -28,7 +23,9 @@ pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTabl
     let mut known = HashMap::new();
     for (line, record) in records(&text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
         let cells = cells(&record);
-        if cells.iter().any(|cell| !cell.is_empty()) && !cells[0].starts_with('#') && cells != header.headings {
+        // `#N/A` and `#DIV/0!` are not comments.
+        let comment = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell.starts_with("```"));
+        if cells.iter().any(|cell| !cell.is_empty()) && !comment && cells != header.headings {
             reader.row(&header, &cells, line, &mut known).map_err(|error| error.at_line(line))?;
         }
     }
@@ -42,86 +39,6 @@ pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTabl
         notes.push(format!("Cells with no number, and so not audited: {}.", reader.blanks));
     }
     Ok(EstimateTable { file: file.to_owned(), entries, decimals: reader.decimals, notes })
-}
-
-/// Each record, with the line on which it starts.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
-    let reader =
-        ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    // Text in memory with rows of any length cannot fail to parse. A position points at the blank lines before a row.
-    reader.into_records().flatten().filter_map(|record| {
-        let position = record.position()?;
-        let before = text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
-        Some((position.line() as usize + before.filter(|byte| *byte == b'\n').count(), record))
-    })
-}
-
-/// The cells without their padding, or the `'` that keeps a spreadsheet from evaluating them.
-fn cells(record: &StringRecord) -> Vec<&str> {
-    record.iter().map(str::trim).map(|cell| cell.strip_prefix('\'').unwrap_or(cell)).collect()
-}
-
-struct Header {
-    delimiter: u8,
-    line: usize,
-    headings: Vec<String>,
-    columns: Vec<Column>,
-    row_per_action: bool,
-    notes: Vec<String>,
-}
-
-impl Header {
-    /// The header is the row, under any usual delimiter, with the most headings that mean something.
-    fn find(text: &str, vocabulary: &Vocabulary) -> Result<Self> {
-        let rows = |delimiter| records(text, delimiter).take(ROWS_ABOVE + 1).map(move |row| (delimiter, row));
-        let meaningful = |record: &StringRecord| {
-            let columns = vocabulary.columns(&cells(record)).into_iter().flatten();
-            columns.filter(|column| column.is_used()).unique().count()
-        };
-        let scored = b",;\t|".iter().copied().flat_map(rows).map(|row| (meaningful(&row.1.1), row));
-        let best = scored.filter(|(score, _)| *score > 0).min_by_key(|(score, _)| std::cmp::Reverse(*score));
-        let (_, (delimiter, (line, record))) =
-            best.ok_or_else(|| Error::new("there is no header").with_help(EXAMPLE))?;
-        Self::new(delimiter, line, &cells(&record), vocabulary).map_err(|error| error.at_line(line))
-    }
-
-    fn new(delimiter: u8, line: usize, headings: &[&str], vocabulary: &Vocabulary) -> Result<Self> {
-        let mut columns: Vec<Column> = vocabulary.columns(headings).into_iter().try_collect()?;
-        let rank = |column: &Column| if let Column::StepsLeft(rank) = column { Some(*rank) } else { None };
-        let best_rank = columns.iter().filter_map(rank).min();
-        columns.iter_mut().filter(|column| rank(column) > best_rank).for_each(|column| *column = Column::Unknown);
-        let headed = |wanted: &dyn Fn(Column) -> bool| {
-            let found =
-                headings.iter().zip(&columns).filter(|(heading, column)| wanted(**column) && !heading.is_empty());
-            found.map(|(heading, _)| format!("`{}`", excerpt(heading))).join(", ")
-        };
-        if let Some(twice) = columns.iter().filter(|column| column.is_used()).duplicates().next() {
-            return Err(Error::new(format!("the columns {} mean the same", headed(&|column| column == *twice))));
-        }
-        let row_per_action = columns.iter().any(|column| column.is_for_the_rows_action());
-        if row_per_action && !columns.contains(&Column::Action) {
-            let needy = headed(&Column::is_for_the_rows_action);
-            return Err(Error::new(format!("there is no `action` column to go with {needy}")).with_help(EXAMPLE));
-        }
-        let answers = |column: &Column| {
-            matches!(column, Column::Estimate(..) | Column::Chance(_) | Column::Action | Column::Chosen)
-        };
-        if !columns.iter().any(answers) {
-            return Err(Error::new("no column holds an estimate or a choice").with_help(EXAMPLE));
-        }
-        let mut notes = Vec::new();
-        if best_rank.is_none() && headings.iter().any(|heading| fold(heading).ends_with("depth")) {
-            notes.push(
-                "Solvers count depth in different ways, so only a `steps_left` column sets a row's horizon.".into(),
-            );
-        }
-        let unknown = headed(&|column| column == Column::Unknown);
-        if !unknown.is_empty() {
-            notes.push(format!("Columns that were ignored: {unknown}."));
-        }
-        let headings = headings.iter().map(|heading| (*heading).to_owned()).collect();
-        Ok(Self { delimiter, line, headings, columns, row_per_action, notes })
-    }
 }
 
 /// The rows that make one answer.
@@ -205,7 +122,8 @@ impl Rows<'_> {
     fn cell(&mut self, group: usize, own: Option<Action>, column: Column, cell: &str, line: usize) -> Result<()> {
         let group = &mut self.groups[group];
         // `enumerate` writes a value that a limit left unfinished in brackets.
-        let absent = matches!(cell, "" | "NA" | "N/A" | "n/a" | "missing" | "None" | "null") || cell.starts_with('[');
+        let absent = matches!(cell, "" | "NA" | "N/A" | "n/a" | "missing" | "None" | "null")
+            || (cell.starts_with('[') && cell.contains(','));
         match (column, own) {
             (Column::Estimate(..), _) if absent => self.blanks += 1,
             (Column::Estimate(quantity, action), _) => {
@@ -238,7 +156,7 @@ impl Rows<'_> {
         let (mut written, mut by_state) = (None, Vec::new());
         for &(column, cell) in row {
             match column {
-                Column::StepsLeft(_) => address.steps_left = Some(steps_left(cell)?),
+                Column::StepsLeft(_) => address.steps_left = Some(self.steps_left(cell, line)?),
                 Column::History => address.history = Some(History::parse(self.model, cell)?),
                 Column::Belief => written = Some(cell),
                 Column::State(state) => by_state.push((state, cell)),
@@ -285,10 +203,11 @@ impl Rows<'_> {
         let decimals = text.split(marks).skip(1).map(|rest| rest.bytes().take_while(u8::is_ascii_digit).count());
         self.decimals = decimals.fold(self.decimals, usize::max);
     }
-}
 
-fn steps_left(cell: &str) -> Result<usize> {
-    let whole = cell.strip_suffix(".0").or(cell.strip_suffix(",0")).unwrap_or(cell);
-    let steps = whole.parse().map_err(|_| Error::new(format!("`{}` is not a number of steps left", excerpt(cell))))?;
-    check_horizon(steps).map(|()| steps)
+    fn steps_left(&mut self, cell: &str, line: usize) -> Result<usize> {
+        let whole = self.numbers.read(cell, line).ok().filter(Exact::is_int);
+        let steps = whole.and_then(|whole| usize::try_from(whole.numerator()).ok());
+        let steps = steps.ok_or_else(|| Error::new(format!("`{}` is not a number of steps left", excerpt(cell))))?;
+        check_horizon(steps).map(|()| steps)
+    }
 }

@@ -10,15 +10,19 @@ use crate::formats::{numbered_lines, read_text};
 use crate::model::{Action, Index, Key, Model, Observation};
 use crate::number::{Exact, to_float};
 
-const SAVE_ALL: &str = "run pomdp-solve with `-save_all true`, and keep every .pg and .alpha file that it writes";
+const NOT_CLOSED: &str = "The graph has NOT converged: its links are meant for the stage before, which is missing. \
+    This audits the file as a closed controller, not the policy that pomdp-solve found. For that, run it with \
+    `-save_all true` and keep every file.";
 
 /// A policy given by a `.pg` file.
 pub struct PolicyGraph {
     /// One closed layer, or else the layers for 1, 2, … steps left.
     layers: Vec<Layer>,
     staged: bool,
+    /// Whether the last layer's links lead back into it.
+    closed: bool,
     start: Option<usize>,
-    notes: Vec<String>,
+    note: Option<String>,
 }
 
 struct Layer {
@@ -40,14 +44,15 @@ impl PolicyGraph {
     pub fn read(model: &Model, path: impl AsRef<Path>, start: Option<usize>) -> Result<Self> {
         let path = path.as_ref();
         let stages = Stages::ending_in(path, "pg")?;
-        let layers = match &stages {
+        let layers: Vec<Layer> = match &stages {
             Some(stages) => (1..=stages.count)
                 .map(|stage| Layer::read(model, &stages.file("pg", stage), &stages.file("alpha", stage)))
                 .collect::<Result<_>>()?,
             None => vec![Layer::read(model, path, &path.with_extension("alpha"))?],
         };
-        let notes = stages.iter().map(|stages| stages.note("pg")).collect();
-        Ok(Self { layers, staged: stages.is_some(), start, notes })
+        let closed = layers.last().is_some_and(|last| last.is_closed(model));
+        let note = stages.as_ref().map(|stages| stages.note("pg")).or((!closed).then(|| NOT_CLOSED.to_owned()));
+        Ok(Self { layers, staged: stages.is_some(), closed, start, note })
     }
 
     fn layer(&self, steps_left: usize) -> &Layer {
@@ -75,10 +80,9 @@ impl Policy for PolicyGraph {
         let Question { model, belief, steps_left, .. } = *question;
         let layer = self.layer(steps_left);
         let loops = steps_left > self.layers.len();
-        if loops && question.memory == 0 && self.start.is_none() && !layer.is_closed(model) {
-            let message = "the graph has not converged: its links lead to the nodes of the stage before, not its own";
-            let help = if self.staged { format!("audit at most {} steps", self.layers.len()) } else { SAVE_ALL.into() };
-            return Err(Error::new(message).with_help(help));
+        if loops && self.staged && !self.closed {
+            return Err(Error::new("the graph has not converged, so it cannot act for more steps than it has stages")
+                .with_help(format!("audit at most {} steps", self.layers.len())));
         }
         let node = self.node(question)?;
         let answer = Answer::action(layer.nodes[node].action);
@@ -105,7 +109,7 @@ impl Policy for PolicyGraph {
     }
 
     fn notes(&mut self) -> Vec<String> {
-        self.notes.clone()
+        self.note.iter().cloned().collect()
     }
 }
 
