@@ -28,10 +28,11 @@ impl Error {
     pub fn unknown_name<'a>(kind: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LISTED: usize = 12;
         let known: Vec<&str> = known.into_iter().collect();
+        let listed = known.iter().take(LISTED).map(|name| excerpt(name)).collect::<Vec<_>>().join(", ");
         let choices = match known.len() {
             0 => "there are none to choose from".to_owned(),
-            1..=LISTED => format!("the choices are {}", known.join(", ")),
-            _ => format!("the choices are {}, …", known[..LISTED].join(", ")),
+            1..=LISTED => format!("the choices are {listed}"),
+            _ => format!("the choices are {listed}, …"),
         };
         Self::new(format!("unknown {kind} `{}`", excerpt(typed))).with_help(choices).suggesting(typed, known)
     }

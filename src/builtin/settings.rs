@@ -67,10 +67,9 @@ impl<'a> Settings<'a> {
 
     /// The grid's upper right cell. Both sides are at least `least`.
     pub fn corner(&self, least: u64) -> Result<Cell> {
-        let last = |side| {
-            let name = if self.given.contains_key(side) { side } else { "size" };
-            self.whole(name, least..=MAX_SIDE as u64).map(|length| length as usize - 1)
-        };
+        let read = |name| self.whole(name, least..=MAX_SIDE as u64).map(|length| length as usize - 1);
+        let both = read("size")?;
+        let last = |side| if self.given.contains_key(side) { read(side) } else { Ok(both) };
         Ok(Cell { x: last("width")?, y: last("height")? })
     }
 

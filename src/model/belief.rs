@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::history::{quote, split_pairs};
 use super::{Belief, Index, Key, Model, Repairs, RowRule, State};
 use crate::error::{Error, Result, excerpt};
-use crate::number::Number;
+use crate::number::{Literal, Number};
 
 impl Model {
     /// The belief with these (state, probability) pairs, and zero elsewhere. Rounding is repaired as in a model's rows.
@@ -37,7 +37,7 @@ impl Model {
         belief.masses().map(|(state, mass)| format!("{}={mass}", quote(self.states().name(state)))).join(",")
     }
 
-    /// Reads `tiger-left=0.85,tiger-right=0.15`, one state's name, or one probability for each state in order.
+    /// Reads `tiger-left=0.85,tiger-right=0.15`, one state's name, `uniform`, or every probability in order.
     pub fn parse_belief(&self, text: &str, strict: bool) -> Result<(Belief, Repairs)> {
         let (entries, states) = (split_pairs(text, '=')?, self.states().count());
         if let Some(pairs) =
@@ -47,6 +47,9 @@ impl Model {
         }
         let bare = entries.iter().all(|(_, value)| value.is_none());
         match &entries[..] {
+            [(word, None)] if word == "uniform" && self.states().named(word).is_none() => {
+                self.checked_belief((0..states).map(|state| (state, Literal::share(states))), strict)
+            }
             [(name, None)] if states > 1 || name.literal().is_err() => self.checked_belief([(name, 1)], strict),
             _ if bare && entries.len() == states => {
                 self.checked_belief(entries.iter().map(|(probability, _)| probability).enumerate(), strict)

@@ -10,6 +10,7 @@ fn a_belief_is_given_by_pairs_by_one_name_or_in_order() -> evpo::Result<()> {
     for (text, expected, repaired) in [
         ("on=0.85, off=0.15", "3/20 17/20", 0),
         ("on", "0 1", 0),
+        ("uniform", "1/2 1/2", 0),
         ("1/3,2/3", "1/3 2/3", 0),
         ("off=0.333333,on=0.666666", "1/3 2/3", 1),
     ] {
