@@ -1,8 +1,10 @@
 //! What the fuzz targets share. A target passes if nothing panics, hangs or runs out of memory.
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use evpo::{LoadOptions, Model, load, read_model};
+use evpo::{Auditor, Limits, LoadOptions, Model, load, read_model};
+use tempfile::TempDir;
 
 /// The model that policies and options are read against.
 pub static TIGER: LazyLock<Model> = LazyLock::new(|| load("tiger", &LoadOptions::default()).unwrap());
@@ -21,4 +23,20 @@ pub fn read_and_export(bytes: &[u8]) {
         let copy = read_model("export", export, &LoadOptions { strict: true, ..LoadOptions::default() });
         assert_eq!(copy.unwrap().hash(), model.hash());
     }
+}
+
+/// A short audit on the tiger, so that what a reader accepts is also used.
+pub fn auditor() -> Auditor<'static> {
+    Auditor {
+        limits: Limits { threads: Some(1), memory: Some(1 << 28), ..Limits::work(20_000) },
+        ..Auditor::new(&TIGER, 3)
+    }
+}
+
+/// Saves `bytes` in a scratch folder, for a reader that takes a path.
+pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
+    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path
 }

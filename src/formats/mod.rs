@@ -10,7 +10,7 @@ mod pomdpx;
 mod text;
 pub(crate) mod xml;
 
-pub(crate) use alpha::{AlphaVector, parse_alpha};
+pub(crate) use alpha::parse_alpha;
 pub use alpha::{parse_terminal_values, read_terminal_values};
 pub use load::{LoadOptions, load, read_model};
 pub(crate) use text::{numbered_lines, read_bytes, read_text};
