@@ -5,12 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use dashu_base::{BitTest, FloatEncoding};
+use dashu_base::BitTest;
 use dashu_int::UBig;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::Blind;
+use super::float::{in_proportion, scaled_ratio};
 use super::search::recall::LEMMA_INTERVAL;
 use super::store::Store;
 use super::store::plan::PlanId;
@@ -239,7 +240,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let shares = parts.iter().filter_map(|(index, multiplier)| {
             let (Multiplier::Share(share), total) = (multiplier, &self.lemmas[index].1) else { return None };
             let bits = total.bit_len() as isize;
-            Some((share / super::float::scaled_ratio(total, &UBig::ONE, bits), -bits))
+            Some((share / scaled_ratio(total, &UBig::ONE, bits), -bits))
         });
         let wholes =
             parts.iter().filter_map(
@@ -253,16 +254,4 @@ impl<'a, W: Write> Writer<'a, W> {
             pairs.format_with(",", |(number, multiplier), show| show(&format_args!("{number}*{multiplier}")))
         )
     }
-}
-
-/// Whole numbers in exactly the proportion of the positive numbers float × 2^exponent.
-fn in_proportion(numbers: impl Iterator<Item = (f64, isize)>) -> Vec<UBig> {
-    let odd_part = |(float, exponent): (f64, isize)| {
-        let (mantissa, power) = float.decode().expect("the search makes only finite floats");
-        let zeros = mantissa.trailing_zeros();
-        (mantissa.unsigned_abs() >> zeros, exponent + power as isize + zeros as isize)
-    };
-    let parts = numbers.map(odd_part).collect_vec();
-    let least = parts.iter().map(|(_, exponent)| *exponent).min().unwrap_or(0);
-    parts.into_iter().map(|(odd, exponent)| UBig::from(odd) << (exponent - least) as usize).collect()
 }

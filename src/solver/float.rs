@@ -8,7 +8,7 @@
 //! 1, so all such raises together move a result by less than [`DUST`]. A belief that needed one is *faint*, and the
 //! beliefs after it are rounded afresh from exact ones, since Bayes' rule would magnify the raise.
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, FloatEncoding};
 use dashu_int::UBig;
 
 use crate::number::Exact;
@@ -111,4 +111,16 @@ pub fn raised(float: f64) -> f64 {
 
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(left, right)| left * right).sum()
+}
+
+/// Whole numbers in exactly the proportion of the positive numbers float × 2^exponent.
+pub fn in_proportion(numbers: impl Iterator<Item = (f64, isize)>) -> Vec<UBig> {
+    let odd_part = |(float, exponent): (f64, isize)| {
+        let (mantissa, power) = float.decode().expect("the search makes only finite floats");
+        let zeros = mantissa.trailing_zeros();
+        (mantissa.unsigned_abs() >> zeros, exponent + power as isize + zeros as isize)
+    };
+    let parts: Vec<_> = numbers.map(odd_part).collect();
+    let least = parts.iter().map(|(_, exponent)| *exponent).min().unwrap_or(0);
+    parts.into_iter().map(|(odd, exponent)| UBig::from(odd) << (exponent - least) as usize).collect()
 }

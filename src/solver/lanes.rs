@@ -37,6 +37,12 @@ pub fn least(lanes: &Lanes) -> f64 {
     lesser(lesser(half[0], half[2]), lesser(half[1], half[3]))
 }
 
+/// A bit for each lane that passes `test`.
+#[inline(always)]
+pub fn mask(lanes: &Lanes, test: impl Fn(f64) -> bool) -> u32 {
+    (0..WIDTH).fold(0, |mask, lane| mask | u32::from(test(lanes[lane])) << lane)
+}
+
 /// The least value in any block, and the first position that has it.
 #[inline(always)]
 pub fn least_of(blocks: usize, block: impl Fn(usize) -> Lanes) -> (f64, usize) {
@@ -45,8 +51,7 @@ pub fn least_of(blocks: usize, block: impl Fn(usize) -> Lanes) -> (f64, usize) {
         let lanes = block(index);
         let value = least(&lanes);
         if value < best.0 {
-            let found = lanes.iter().enumerate().fold(0u32, |mask, (lane, &x)| mask | u32::from(x == value) << lane);
-            best = (value, index * WIDTH + found.trailing_zeros() as usize);
+            best = (value, index * WIDTH + mask(&lanes, |other| other == value).trailing_zeros() as usize);
         }
     }
     best
@@ -128,6 +133,16 @@ impl Vectors {
             self.blocks(),
             #[inline(always)]
             |block| self.sparse_products(block, entries, weights),
+        )
+    }
+
+    /// The least product with `weights`, and its vector.
+    #[inline(always)]
+    pub fn least_dense_product(&self, weights: &[f64]) -> (f64, usize) {
+        least_of(
+            self.blocks(),
+            #[inline(always)]
+            |block| self.products(block, weights),
         )
     }
 

@@ -2,6 +2,7 @@
 
 mod budget;
 mod certificate;
+mod corners;
 mod enclosure;
 mod float;
 mod lanes;

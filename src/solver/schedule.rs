@@ -9,12 +9,13 @@ use std::sync::OnceLock;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::budget::{Allowance, Budget, Meter, TICKS_PER_UNIT};
+use super::budget::{Allowance, Budget, TICKS_PER_UNIT};
+use super::corners::Sweep;
 use super::search::{Bounds, Goal, Search};
 use super::store::Store;
-use super::store::stage::StageId;
+use super::store::stage::{Stage, StageId};
 use super::{Limits, Stop, tune};
-use crate::model::{Belief, Index, State};
+use crate::model::Belief;
 use crate::number::Exact;
 
 /// The first turn, which is enough for most small questions.
@@ -64,22 +65,16 @@ pub struct Schedule<'a, 'm> {
     pub belief: &'a Belief,
 }
 
-/// How far the tables of one chain of stages have been tightened.
-struct Sweep {
-    top: StageId,
-    /// The gap to leave in each entry, for each discounted step.
-    slack: f64,
-}
-
 impl Schedule<'_, '_> {
     /// Works on every action at each of `stages`, until all are exact or a limit is reached.
     pub fn run(&mut self, stages: &[StageId]) -> (Vec<Task>, Option<Stop>) {
         let mut tasks = self.first_bounds(stages);
-        let mut sweeps: Vec<_> = stages.iter().map(|top| Sweep { top: *top, slack: f64::INFINITY }).collect();
+        let mut sweeps: Vec<_> = stages.iter().map(|top| Sweep::new(*top)).collect();
         let longest = stages.iter().map(|stage| self.store.stage(*stage).steps).max().unwrap_or(0);
         let mut turn = FIRST_TURN + (longest as u64) * tune(8, 10000.) as u64;
         let stop = loop {
-            let mut open: Vec<_> = tasks.iter_mut().filter(|task| task.exact.is_none()).collect();
+            let mut open: Vec<_> =
+                tasks.iter_mut().filter(|task| task.exact.is_none() && task.action < tune(24, 1e9) as usize).collect();
             let ticks = self.affordable(turn, open.len());
             self.each(&mut open, ticks, Self::solve);
             open.retain(|task| task.exact.is_none());
@@ -109,7 +104,7 @@ impl Schedule<'_, '_> {
             for sweep in &mut sweeps {
                 let served: Vec<_> = open.iter().filter(|task| task.stage == sweep.top && !task.is_solved).collect();
                 if let Some(gap) = served.iter().map(|task| task.bounds.upper - task.bounds.lower).reduce(f64::max) {
-                    self.tighten_tables(sweep, gap, (ticks as f64 * tune(9, 0.25)) as u64 * served.len() as u64);
+                    self.sweep(sweep, gap, (ticks as f64 * tune(9, 0.25)) as u64 * served.len() as u64);
                 }
             }
             self.each(&mut open, (ticks as f64 * tune(10, 0.5)) as u64, Self::narrow);
@@ -144,7 +139,7 @@ impl Schedule<'_, '_> {
         turn.min(self.ticks_left().div_ceil(2 * tasks as u64))
     }
 
-    fn stop(&self) -> Option<Stop> {
+    pub(super) fn stop(&self) -> Option<Stop> {
         self.budget.stop().or((self.ticks_left() == 0).then_some(Stop::WorkLimit))
     }
 
@@ -199,53 +194,27 @@ impl Schedule<'_, '_> {
         });
     }
 
-    /// Searches from each state that is certain, from the last stage back, and puts the bounds in the tables.
-    ///
-    /// This replaces the informed bound's assumption that the state is told at every step by telling it only once.
-    fn tighten_tables(&mut self, sweep: &mut Sweep, gap: f64, ticks: u64) {
-        let (chain, top) = (self.store.chain(sweep.top), self.store.stage(sweep.top));
-        let (horizon, distances) = (top.steps, self.store.distances(self.belief));
-        sweep.slack = sweep.slack.min(gap / top.weight / tune(12, 4.));
-        let (end, mut is_complete) = (self.budget.spent() + ticks, true);
-        // Near the top, a search from each state would cost more than the search that it is to help.
-        let stages = &chain[..chain.len().saturating_sub(tune(13, 2.) as usize)];
-        for (done, &stage) in stages.iter().enumerate() {
-            if self.stop().is_some() {
-                return;
-            }
-            self.store.refresh_table(stage, &mut Meter::new(self.budget, &Allowance::new(u64::MAX)));
-            let (steps, slack) = (self.store.stage(stage).steps, sweep.slack * self.store.stage(stage).weight);
-            let states = (0..distances.len()).filter(|state| distances[*state] <= horizon - steps);
-            let mut corners: Vec<_> = states.map(|state| (state, Vec::new(), true)).collect();
-            let share = end.saturating_sub(self.budget.spent()) / ((stages.len() - done) * corners.len()) as u64;
-            if share < 100 || steps == 1 {
-                is_complete &= steps == 1;
-                continue;
-            }
-            self.each(&mut corners, 2 * share, |schedule, search, (state, found, is_complete)| {
-                search.at(stage, &Belief::certain(State::new(*state)), |search, node| {
-                    for action in 0..schedule.store.actions() {
-                        let mut bounds = search.first_bounds(node, action);
-                        let goal = Goal { cutoff: bounds.upper - slack, slack };
-                        search.narrow_action(node, action, &mut bounds, 0.0, goal);
-                        found.push(bounds);
-                    }
-                });
-                *is_complete = !search.meter.exhausted();
+    /// Gives the items, which are at `stage`, one turn of `ticks` between them. Returns whether that was enough.
+    pub(super) fn together<T: Send>(
+        &self,
+        items: &mut [T],
+        ticks: u64,
+        stage: &Stage,
+        job: impl Fn(&mut Search<'_>, &mut T) + Sync,
+    ) -> bool {
+        let allowance = Allowance::new(ticks);
+        let mut run = |parallel| {
+            let mut search = Search::new(self.store, self.budget, &allowance, parallel);
+            search.for_each(stage, items, |search, item| {
+                if !search.meter.exhausted() {
+                    job(search, item);
+                }
             });
-            for (state, found, completed) in corners {
-                is_complete &= completed;
-                found
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(action, bounds)| self.store.tighten(stage, state, action, bounds.lower, bounds.term));
-            }
-        }
-        for &stage in &chain[stages.len()..] {
-            self.store.refresh_table(stage, &mut Meter::new(self.budget, &Allowance::new(u64::MAX)));
-        }
-        if is_complete {
-            sweep.slack /= tune(14, 4.);
+            !search.meter.exhausted()
+        };
+        match self.pool().filter(|_| self.store.is_heavy(stage)) {
+            Some(pool) => pool.install(|| run(true)),
+            None => run(false),
         }
     }
 }

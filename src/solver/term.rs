@@ -2,6 +2,7 @@
 
 use dashu_int::UBig;
 
+use super::store::integers::belief_bytes;
 use super::store::view::ViewId;
 use crate::model::Belief;
 
@@ -116,6 +117,15 @@ pub enum Point {
     Exact(Belief),
     /// The floats themselves, as fractions. A bound that allows for rounding holds there too.
     Rounded(Box<[f64]>),
+}
+
+impl Point {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Exact(belief) => belief_bytes(belief),
+            Self::Rounded(floats) => size_of_val(&**floats) + 16,
+        }
+    }
 }
 
 /// How much of a lemma a cover takes.

@@ -44,7 +44,10 @@ impl<'s> Search<'s> {
 
     fn solve_expansion(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>) -> Option<Bounds> {
         let from = (node, expansion.action, &*expansion.weights);
-        self.for_each(node, &mut expansion.branches, |search, branch| {
+        self.for_each(node.stage, &mut expansion.branches, |search, branch| {
+            if search.settle(from.2, branch) {
+                return;
+            }
             branch.bounds = search.descend(from, branch, Self::solve).unwrap_or(Bounds::at_least(0.0));
         });
         if expansion.branches.iter().any(|branch| branch.bounds.upper.is_infinite()) {
@@ -53,6 +56,13 @@ impl<'s> Search<'s> {
         self.back_up(expansion);
         let (plan, term) = (self.plan_of(node, expansion), self.term_of(node, expansion));
         Some(Bounds { lower: expansion.lower, upper: expansion.upper, plan, term })
+    }
+
+    /// Solves a node by search alone and keeps it. Returns its plan and its record.
+    pub(super) fn solve_as_lemma(&mut self, node: &Node<'_>) -> Option<(PlanId, u32)> {
+        let (mut rows, _) = self.table_rows(node);
+        let mut best = self.choose(node, &mut rows, None)?;
+        Some((best.plan, self.keep(node, &mut best, true)))
     }
 
     fn solve(&mut self, node: &Node<'_>) -> Option<Bounds> {
@@ -95,23 +105,16 @@ impl<'s> Search<'s> {
     }
 
     /// L(b) = min_a L(b, a), over the actions whose `rows` are finite and the plan `best`.
-    fn choose(&mut self, node: &Node<'_>, rows: &[f64], mut best: Option<Bounds>) -> Option<Bounds> {
+    fn choose(&mut self, node: &Node<'_>, rows: &mut [f64], mut best: Option<Bounds>) -> Option<Bounds> {
         let store = self.store;
-        let mut actions = (0..rows.len()).filter(|action| rows[*action].is_finite()).collect_vec();
-        actions.sort_by(|a, b| rows[*a].total_cmp(&rows[*b]));
         let mut upper = best.as_ref().map_or(f64::INFINITY, |best| best.upper);
-        let mut rivals = Vec::new();
-        for action in actions {
-            if rows[action] >= upper {
-                break;
-            }
+        let mut rivals = self.spare_rivals.pop().unwrap_or_default();
+        while let Some(action) =
+            rows.iter().position_min_by(|a, b| a.total_cmp(b)).filter(|action| rows[*action] < upper)
+        {
+            let lower = std::mem::replace(&mut rows[action], f64::INFINITY);
             if let Some(plan) = store.linear(node.view, action, &mut self.meter) {
-                let found = Bounds {
-                    lower: rows[action],
-                    upper: store.rounding.carried_above(rows[action]),
-                    plan,
-                    term: Term::TABLE,
-                };
+                let found = Bounds { lower, upper: store.rounding.carried_above(lower), plan, term: Term::TABLE };
                 upper = upper.min(found.upper);
                 best = Some(self.better(node, best, found)?);
                 continue;
@@ -123,9 +126,7 @@ impl<'s> Search<'s> {
             }
             rivals.push(expansion);
         }
-        let mix = crate::solver::tune(7, 0.5);
-        let promise = |expansion: &Expansion<'_>| mix * expansion.lower + expansion.upper;
-        rivals.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+        rivals.sort_by(|a, b| a.upper.total_cmp(&b.upper));
 
         let mut terms = Vec::new();
         let alone = rivals.len().min(1);
@@ -133,7 +134,7 @@ impl<'s> Search<'s> {
         for batch in std::iter::once(first).chain(others.chunks_mut(self.batch_size(node))) {
             if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
                 let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
-                self.for_each(node, batch, |search, rival| {
+                self.for_each(node.stage, batch, |search, rival| {
                     search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless)
                 });
             }
@@ -146,10 +147,11 @@ impl<'s> Search<'s> {
                     best = Some(self.better(node, best, found)?);
                     term
                 };
-                terms.extend(store.records.is_some().then_some((rival.action, term)));
+                terms.extend(store.records.is_some().then_some((rival.first_action(), term)));
             }
         }
         self.spare_expansions.append(&mut rivals);
+        self.spare_rivals.push(rivals);
         Some(Bounds { term: self.term_over(terms.into_iter()), ..best? })
     }
 

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use super::node::{Node, Origin, round};
 use super::{Bounds, Goal, Search};
-use crate::solver::float::TINY;
-use crate::solver::lanes::Lanes;
+use crate::solver::float::{Rounding, TINY};
+use crate::solver::lanes::{Lanes, Vectors, WIDTH, mask};
 use crate::solver::store::face::Outcome;
 use crate::solver::store::grow_stack;
 use crate::solver::store::plan::PlanId;
@@ -15,7 +15,7 @@ use crate::solver::term::Term;
 /// One outcome of an action. Its weights and bounds are not normalised: they carry its probability.
 pub struct Branch<'s> {
     pub outcome: &'s Outcome,
-    view: ViewId,
+    pub view: ViewId,
     /// Where its weights begin.
     start: usize,
     pub mass: f64,
@@ -28,8 +28,10 @@ pub struct Branch<'s> {
 
 #[derive(Default)]
 pub struct Expansion<'s> {
-    pub action: usize,
+    /// `None` for the parts of a hint, which take no step.
+    pub action: Option<usize>,
     immediate: f64,
+    pub discount: f64,
     pub weights: Vec<f64>,
     pub branches: Vec<Branch<'s>>,
     /// Bounds on the action's loss. The upper one is infinite until it is estimated.
@@ -40,10 +42,44 @@ pub struct Expansion<'s> {
     pub order: Vec<(f64, usize)>,
 }
 
+impl<'s> Expansion<'s> {
+    pub fn first_action(&self) -> usize {
+        self.action.expect("a hint has no plan and no term of its own")
+    }
+
+    pub fn weights_of(&self, branch: &Branch<'_>) -> &[f64] {
+        &self.weights[branch.start..][..branch.outcome.states.len()]
+    }
+
+    /// Makes a branch for each outcome of the weights in `reached`, bounded from below by `table`. Returns the ticks.
+    #[inline(always)]
+    fn branch(&mut self, (outcomes, views): (&'s [Outcome], &[ViewId]), table: &Vectors, rounding: Rounding) -> usize {
+        let length = outcomes.iter().map(|outcome| outcome.states.len()).sum();
+        if self.weights.len() < length {
+            self.weights.resize(length, 0.0);
+        }
+        self.branches.clear();
+        let (reached, mut start) = (self.reached.as_flattened(), 0);
+        for (outcome, view) in outcomes.iter().zip(views) {
+            let (weights, mut mass) = (&mut self.weights[start..][..outcome.states.len()], 0.0);
+            for (weight, (at, likelihood)) in weights.iter_mut().zip(&outcome.likelihoods) {
+                *weight = reached[*at as usize] * likelihood;
+                mass += *weight;
+            }
+            let least = table.least_product(&outcome.states, weights);
+            let bounds = Bounds::at_least(rounding.below(least.0));
+            self.branches.push(Branch { outcome, view: *view, start, mass, least, bounds, goal: None });
+            start += weights.len();
+        }
+        self.upper = f64::INFINITY;
+        30 + 8 * outcomes.len() + length * (1 + table.blocks()) / 2
+    }
+}
+
 impl<'s> Search<'s> {
     /// L(b, a) = loss(b, a) + γ Σ_o P(o|b, a) L(b^{a,o}). A blind step has one outcome.
     pub(super) fn back_up(&self, expansion: &mut Expansion<'_>) {
-        let (rounding, discount) = (self.store.rounding, self.store.floats.discount);
+        let (rounding, discount) = (self.store.rounding, expansion.discount);
         let outcomes = expansion.branches.iter().map(|branch| &branch.bounds);
         let (lower, upper) = outcomes.fold((0.0, 0.0), |(lower, upper), next| (lower + next.lower, upper + next.upper));
         expansion.lower = rounding.step_below(rounding.below(expansion.immediate) + discount * lower);
@@ -58,34 +94,32 @@ impl<'s> Search<'s> {
         let (step, outcomes, children) = store.children(store.view(node.view.id), action, &mut self.meter);
         let table = &store.stage(node.stage.next).table;
         let mut expansion = self.spare_expansions.pop().unwrap_or_default();
-        let Expansion { weights, branches, reached, .. } = &mut expansion;
-        branches.clear();
-        let length = outcomes.iter().map(|outcome| outcome.states.len()).sum();
-        if weights.len() < length {
-            weights.resize(length, 0.0);
-        }
-        store.simd.dispatch(
+        let ticks = store.simd.dispatch(
             #[inline(always)]
             || {
-                step.predict(node.weights, reached);
-                let (reached, mut start) = (reached.as_flattened(), 0);
-                for (outcome, view) in outcomes.iter().zip(children) {
-                    let (weights, mut mass) = (&mut weights[start..][..outcome.states.len()], 0.0);
-                    for (weight, (at, likelihood)) in weights.iter_mut().zip(&outcome.likelihoods) {
-                        *weight = reached[*at as usize] * likelihood;
-                        mass += *weight;
-                    }
-                    let least = table.least_product(&outcome.states, weights);
-                    let bounds = Bounds::at_least(store.rounding.below(least.0));
-                    branches.push(Branch { outcome, view: *view, start, mass, least, bounds, goal: None });
-                    start += weights.len();
-                }
+                step.predict(node.weights, &mut expansion.reached);
+                expansion.branch((outcomes, children), table, store.rounding)
             },
         );
-        self.meter.charge(30 + step.size() + 8 * outcomes.len() + length * (1 + table.blocks()) / 2);
+        self.meter.charge(ticks + step.size());
         let losses = node.states.iter().map(|state| node.stage.losses.get(action, *state as usize));
         expansion.immediate = losses.zip(node.weights).map(|(loss, weight)| loss * weight).sum();
-        (expansion.action, expansion.upper) = (action, f64::INFINITY);
+        (expansion.action, expansion.discount) = (Some(action), store.floats.discount);
+        self.back_up(&mut expansion);
+        expansion
+    }
+
+    /// Splits a belief into `parts`, as if they were the outcomes of a step that takes no time.
+    pub(super) fn divide(&mut self, node: &Node<'_>, parts: &'s [Outcome], views: &[ViewId]) -> Expansion<'s> {
+        let mut expansion = self.spare_expansions.pop().unwrap_or_default();
+        expansion.reached.resize(node.weights.len().div_ceil(WIDTH), [0.0; WIDTH]);
+        expansion.reached.as_flattened_mut()[..node.weights.len()].copy_from_slice(node.weights);
+        let ticks = self.store.simd.dispatch(
+            #[inline(always)]
+            || expansion.branch((parts, views), &node.stage.table, self.store.rounding),
+        );
+        self.meter.charge(ticks);
+        (expansion.action, expansion.immediate, expansion.discount) = (None, 0.0, 1.0);
         self.back_up(&mut expansion);
         expansion
     }
@@ -103,10 +137,40 @@ impl<'s> Search<'s> {
         self.back_up(expansion);
     }
 
+    /// Gives a branch its optimal plan, if the table's best action is linear and clearly ahead. This is the usual leaf.
+    #[inline]
+    pub(super) fn settle(&mut self, weights: &[f64], branch: &mut Branch<'_>) -> bool {
+        let (store, (least, leader), states) = (self.store, branch.least, &*branch.outcome.states);
+        let view = store.view(branch.view);
+        let Some(plan) = store.linear(view, leader, &mut self.meter) else { return false };
+        let (table, weights) = (&store.stage(view.stage).table, &weights[branch.start..][..states.len()]);
+        let (upper, clear) = (store.rounding.above(least), store.rounding.carried_above(least));
+        self.meter.charge(10 + states.len() * table.blocks() / 2);
+        let is_settled = store.simd.dispatch(
+            #[inline(always)]
+            || {
+                (0..table.blocks()).all(|block| {
+                    let mut close = mask(&table.sparse_products(block, states, weights), |row| row <= clear);
+                    if block == leader / WIDTH {
+                        close &= !(1 << (leader % WIDTH));
+                    }
+                    close == 0
+                        || store.outdone(view, leader, plan, &mut self.meter).is_some_and(|outdone| {
+                            (0..WIDTH).all(|lane| close >> lane & 1 == 0 || outdone[block * WIDTH + lane])
+                        })
+                })
+            },
+        );
+        if is_settled {
+            branch.bounds = Bounds { lower: store.rounding.below(least), upper, plan, term: Term::TABLE };
+        }
+        is_settled
+    }
+
     /// Runs `search` at the belief of a branch, and returns its bounds times the branch's probability.
     pub(super) fn descend(
         &mut self,
-        (parent, action, weights): (&Node<'_>, usize, &[f64]),
+        (parent, action, weights): (&Node<'_>, Option<usize>, &[f64]),
         branch: &Branch<'_>,
         search: impl FnOnce(&mut Self, &Node<'_>) -> Option<Bounds>,
     ) -> Option<Bounds> {
@@ -115,10 +179,11 @@ impl<'s> Search<'s> {
         normalised.clear();
         let scale = 1.0 / branch.mass;
         normalised.extend(weights[branch.start..][..outcome.states.len()].iter().map(|weight| weight * scale));
-        let origin = Origin::Reached { parent, action, observation: outcome.observation, belief: OnceLock::new() };
+        let origin = Origin::Reached { parent, action, outcome, belief: OnceLock::new() };
         let is_stale = parent.faint || store.floats.faint || normalised.iter().any(|weight| *weight <= TINY);
         let faint = is_stale && round(self.belief_from(&origin), &mut normalised);
-        let (view, stage) = (store.view(branch.view), store.stage(parent.stage.next));
+        let view = store.view(branch.view);
+        let stage = store.stage(view.stage);
         let node = Node { view, stage, states: &outcome.states, weights: &normalised, faint, origin };
         let found = grow_stack(|| search(self, &node));
         self.spare_floats.push(normalised);
@@ -135,12 +200,12 @@ impl<'s> Search<'s> {
     pub(super) fn plan_of(&mut self, node: &Node<'_>, expansion: &Expansion<'_>) -> PlanId {
         self.successors.clear();
         self.successors.extend(expansion.branches.iter().map(|branch| branch.bounds.plan));
-        self.store.intern(node.view, expansion.action, node.stage.sees(), &self.successors, &mut self.meter)
+        self.store.intern(node.view, expansion.first_action(), node.stage.sees(), &self.successors, &mut self.meter)
     }
 
     /// Why the expansion's lower bound holds.
     pub(super) fn term_of(&self, node: &Node<'_>, expansion: &Expansion<'_>) -> Term {
-        let (store, action) = (self.store, expansion.action);
+        let (store, action) = (self.store, expansion.first_action());
         if store.records.is_none() {
             return Term::TABLE;
         }

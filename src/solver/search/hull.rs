@@ -3,64 +3,93 @@
 //! The loss is concave and the plan's loss is linear, so they agree on the whole hull of the points where they agree.
 //! This is what tames a model whose optimal policy reaches exponentially many beliefs with only a few plans. Floats
 //! propose the mixture and whole numbers confirm it, so a hull that is too thin for floats is merely missed.
+//!
+//! Beliefs tend to arrive just outside the hull, each a little beyond the last. So the hull is *widened*: a point
+//! further out is solved in place of the belief, and takes in the later ones too.
 
-use dashu_base::{Gcd, Sign, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_base::{BitTest, Gcd};
+use dashu_int::UBig;
+use itertools::Itertools;
 
-use super::node::Node;
+use super::mixture::mixture;
+use super::node::{Node, round};
 use super::packing::Problem;
 use super::{Bounds, Search};
 use crate::model::Belief;
-use crate::solver::float::dot;
 use crate::solver::lanes::{Vectors, WIDTH};
 use crate::solver::store::integers::words;
-use crate::solver::store::memo::Entries;
+use crate::solver::store::memo::{Cone, Entries};
+use crate::solver::store::plan::PlanId;
 use crate::solver::term::Multiplier;
 
 /// The share of the belief that the floats must fill before whole numbers are tried.
 const NEARLY_ALL: f64 = 1.0 - 1e-11;
 
+/// How many of a hull's first points mark its middle. A hull with fewer is not widened.
+const INNER_POINTS: usize = 8;
+
+/// The outer point is 2^-n further from the middle than the belief, for the first n here that keeps the plan best.
+const WIDENINGS: [usize; 3] = [3, 5, 7];
+
+/// Lemmas and their multipliers.
+type Parts = Vec<(u32, UBig)>;
+
 impl Search<'_> {
     pub(super) fn solve_by_hull(&mut self, node: &Node<'_>) -> Option<Bounds> {
-        let memo = &node.view.memo;
+        let (memo, rounding) = (&node.view.memo, self.store.rounding);
         if node.faint || !memo.is_worth_trying(&memo.hulls) {
             return None;
         }
-        let start = self.meter.ticks();
-        let found = self.find_hull(node, &*memo.read()?);
-        memo.hulls.ticks.add(self.meter.ticks() - start);
-        memo.hulls.hits.add(found.is_some().into());
-        found
+        let (start, known) = (self.meter.ticks(), memo.read()?);
+        let cone = known.best_cone(node.weights, self.store.simd, &mut self.meter)?;
+        let (loss, plan) = (cone.loss, cone.plan);
+        let inside = self.inside(node, &known, &cone);
+        memo.hulls.note(self.meter.ticks() - start, inside.is_some());
+        let parts = match inside {
+            Some(parts) => parts,
+            None => {
+                let (outer, multiplier, mut parts) = self.outer_point(node, &known, &cone)?;
+                // Solving adds to this memo.
+                drop(known);
+                parts.push((self.prove_at(node, &outer, plan)?, multiplier));
+                parts
+            }
+        };
+        let term = self.record_cover(|| lowest_terms(parts));
+        Some(Bounds { lower: rounding.below(loss), upper: rounding.above(loss), plan, term })
     }
 
-    fn find_hull(&mut self, node: &Node<'_>, known: &Entries) -> Option<Bounds> {
-        let (store, length) = (self.store, node.weights.len());
-        self.meter.charge(known.cones.len() * 4);
-        let cones = known.cones.iter().filter(|(_, members)| members.len() > 1);
-        let losses = cones.map(|(plan, members)| {
-            self.meter.charge(10 + length);
-            (dot(store.plan_losses(*plan, &mut self.meter), node.weights), *plan, members)
-        });
-        let (loss, plan, members) = losses.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    /// Solves another belief of the node's view, and returns its record if `plan` is optimal there.
+    fn prove_at(&mut self, node: &Node<'_>, belief: &Belief, plan: PlanId) -> Option<u32> {
+        let (found, lemma) = self.at(node.view.stage, belief, Self::solve_as_lemma)?;
+        (found == plan).then_some(lemma)
+    }
 
-        let mut points = Vectors::zeros(members.len(), length);
-        self.meter.charge(2 * members.len() * length);
-        for (state, weight) in node.weights.iter().enumerate() {
-            let (mut least, mut most) = (f64::INFINITY, 0.0f64);
-            for (column, member) in members.iter().enumerate() {
-                let entry = known.points.get(*member as usize, state);
-                points.set(column, state, entry);
-                (least, most) = (least.min(entry), most.max(entry));
-            }
-            if *weight < least * NEARLY_ALL || *weight * NEARLY_ALL > most {
-                return None;
-            }
+    /// Whether `plan` is the best of the known ones at `belief`.
+    fn is_promising(&mut self, belief: &Belief, known: &Entries, plan: PlanId) -> bool {
+        let mut floats = Vec::new();
+        !round(belief, &mut floats)
+            && known.best_cone(&floats, self.store.simd, &mut self.meter).is_some_and(|cone| cone.plan == plan)
+    }
+
+    /// The node's belief as a mixture of the cone's points.
+    fn inside(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Parts> {
+        let (members, length) = (cone.members, node.weights.len());
+        self.meter.charge(30 + members.len() * length);
+        let points = || members.iter().map(|member| known.point(*member as usize, length));
+        let is_spanned = |(state, weight): (usize, &f64)| {
+            points().any(|point| point[state] * NEARLY_ALL <= *weight)
+                && points().any(|point| point[state] >= weight * NEARLY_ALL)
+        };
+        if !node.weights.iter().enumerate().all(is_spanned) {
+            return None;
         }
-        let (values, base) = (vec![[1.0; WIDTH]; points.blocks()], vec![0.0; length]);
+        let mut columns = Vectors::zeros(members.len(), length);
+        points().enumerate().for_each(|(column, point)| columns.put(column, point));
+        let (values, base) = (vec![[1.0; WIDTH]; columns.blocks()], vec![0.0; length]);
         let problem = Problem {
             belief: node.weights,
-            points: &points,
-            first_block: 0,
+            points: &columns,
             values: &values,
             base: &base,
             wanted: NEARLY_ALL,
@@ -75,53 +104,44 @@ impl Search<'_> {
         let corners = used.iter().map(|entry| entry.belief.as_ref()).collect::<Option<Vec<_>>>()?;
         let belief = self.belief(node);
         let size = used.len() * words(belief.total());
-        self.meter.charge(length * used.len().pow(2) * (30 + size * size / 4));
-        let multipliers = mixture(&corners, belief)?;
-        let parts = used.iter().zip(multipliers).filter(|(_, multiplier)| !multiplier.is_zero());
-        let term =
-            self.record_cover(|| lowest_terms(parts.map(|(entry, multiplier)| (entry.lemma, multiplier)).collect()));
-        Some(Bounds { lower: store.rounding.below(loss), upper: store.rounding.above(loss), plan, term })
+        self.meter.charge(length * used.len().pow(2) * (30 + size * size / 8));
+        Some(used.iter().map(|entry| entry.lemma).zip(mixture(&corners, belief)?).collect())
     }
-}
 
-/// Multipliers, none negative, under which `corners` add up to a positive multiple of `belief`.
-///
-/// Fraction-free elimination (Bareiss, 1968): every division is exact. `None` also when the corners are dependent.
-fn mixture(corners: &[&Belief], belief: &Belief) -> Option<Vec<UBig>> {
-    let row = |state: usize| {
-        corners.iter().chain([&belief]).map(|column| IBig::from(column.weights()[state].1.clone())).collect()
-    };
-    let mut rows: Vec<Vec<IBig>> = (0..belief.weights().len()).map(row).collect();
-    let (count, mut previous) = (corners.len(), IBig::ONE);
-    for column in 0..count {
-        let found = (column..rows.len()).find(|row| !rows[*row][column].is_zero())?;
-        rows.swap(column, found);
-        let (done, rest) = rows.split_at_mut(column + 1);
-        let pivot = &done[column];
-        for row in rest {
-            for at in column + 1..=count {
-                row[at] = (&row[at] * &pivot[column] - &row[column] * &pivot[at]) / &previous;
-            }
+    /// A point beyond the node's belief, and the multipliers that mix it and the cone's points into that belief.
+    fn outer_point(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<(Belief, UBig, Parts)> {
+        let inner = cone.members.get(..INNER_POINTS)?.iter().map(|member| &known.entries[*member as usize]);
+        let inner = inner.map(|entry| Some((entry.lemma, entry.belief.as_ref()?))).collect::<Option<Vec<_>>>()?;
+        let (belief, bits) = (self.belief(node), |belief: &Belief| belief.total().bit_len());
+        // Shifts bring the points to about one size, without the long numbers of a common denominator.
+        let longest = inner.iter().map(|(_, point)| bits(point)).fold(bits(belief), usize::max);
+        let mut middle = vec![UBig::ZERO; node.weights.len()];
+        for (_, point) in &inner {
+            middle
+                .iter_mut()
+                .zip(point.weights())
+                .for_each(|(sum, (_, weight))| *sum += weight << (longest - bits(point)));
         }
-        previous = pivot[column].clone();
+        self.meter.charge(40 * middle.len() * INNER_POINTS);
+        let level = middle.iter().sum::<UBig>().bit_len() - bits(belief);
+        WIDENINGS.into_iter().find_map(|widening| {
+            let weights = belief.weights().iter().zip(&middle).map(|((state, weight), middle)| {
+                let scaled = weight << (level + widening);
+                (scaled > middle << 1).then(|| (*state, scaled - middle))
+            });
+            let weights = weights.collect::<Option<Vec<_>>>()?;
+            let first = weights[0].1.clone();
+            let outer = Belief::from_weights(weights)?;
+            let is_promising = self.is_promising(&outer, known, cone.plan);
+            let parts = inner.iter().map(|(lemma, point)| (*lemma, UBig::ONE << (longest - bits(point))));
+            let divisor = first / &outer.weights()[0].1;
+            is_promising.then(|| (outer, divisor, parts.collect_vec()))
+        })
     }
-    if rows[count..].iter().any(|row| !row[count].is_zero()) {
-        return None;
-    }
-    // Each unknown times the determinant is a whole number.
-    let mut scaled = vec![IBig::ZERO; count];
-    for (column, row) in rows[..count].iter().enumerate().rev() {
-        let known: IBig = (column + 1..count).map(|at| &row[at] * &scaled[at]).sum();
-        scaled[column] = (&row[count] * &previous - known) / &row[column];
-    }
-    let agrees = |sign: Sign| sign == previous.sign();
-    scaled
-        .into_iter()
-        .map(|amount| (amount.is_zero() || agrees(amount.sign())).then(|| amount.unsigned_abs()))
-        .collect()
 }
 
-fn lowest_terms(parts: Vec<(u32, UBig)>) -> Box<[(u32, Multiplier)]> {
+fn lowest_terms(mut parts: Parts) -> Box<[(u32, Multiplier)]> {
+    parts.retain(|(_, multiplier)| !multiplier.is_zero());
     let divisor = parts.iter().fold(UBig::ZERO, |divisor, (_, multiplier)| divisor.gcd(multiplier));
     parts.into_iter().map(|(lemma, multiplier)| (lemma, Multiplier::Whole(multiplier / &divisor))).collect()
 }

@@ -2,13 +2,13 @@
 
 mod exact;
 mod expansion;
+mod hint;
 mod hull;
+mod mixture;
 mod narrow;
 pub mod node;
 mod packing;
 pub mod recall;
-
-use std::sync::atomic::Ordering::Relaxed;
 
 use expansion::Expansion;
 use node::Node;
@@ -76,6 +76,7 @@ pub struct Search<'s> {
     packing: Packing,
     successors: Vec<PlanId>,
     spare_expansions: Vec<Expansion<'s>>,
+    spare_rivals: Vec<Vec<Expansion<'s>>>,
     spare_floats: Vec<Vec<f64>>,
     spare_actions: Vec<Vec<(usize, Bounds)>>,
 }
@@ -94,6 +95,7 @@ impl<'s> Search<'s> {
             packing: Packing::default(),
             successors: Vec::new(),
             spare_expansions: Vec::new(),
+            spare_rivals: Vec::new(),
             spare_floats: Vec::new(),
             spare_actions: Vec::new(),
         }
@@ -193,14 +195,14 @@ impl<'s> Search<'s> {
     /// The ticks since `start`. Notes when that was heavy.
     fn finish_search(&mut self, node: &Node<'_>, start: u64) -> u64 {
         let ticks = self.meter.ticks() - start;
-        if ticks > HEAVY_TICKS && node.stage.steps < self.store.heavy_steps.load(Relaxed) {
-            self.store.heavy_steps.store(node.stage.steps, Relaxed);
+        if ticks > HEAVY_TICKS {
+            self.store.note_heavy_search(node.stage);
         }
         ticks
     }
 
     fn forks_at(&self, stage: &Stage) -> bool {
-        self.parallel && stage.steps > self.store.heavy_steps.load(Relaxed)
+        self.parallel && self.store.is_heavy(stage)
     }
 
     /// How many siblings to search at once. One at a time, each can use what the last has found.
@@ -208,10 +210,10 @@ impl<'s> Search<'s> {
         if self.forks_at(node.stage) { usize::MAX } else { 1 }
     }
 
-    /// Does `job` for each item, on several threads if searches below `node` are heavy.
+    /// Does `job` for each item, on several threads if the searches after `stage` are heavy.
     #[inline]
-    fn for_each<T: Send>(&mut self, node: &Node<'_>, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
-        if items.len() > 1 && self.forks_at(node.stage) {
+    pub fn for_each<T: Send>(&mut self, stage: &Stage, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+        if items.len() > 1 && self.forks_at(stage) {
             self.fork(items, job);
         } else {
             items.iter_mut().for_each(|item| job(self, item));

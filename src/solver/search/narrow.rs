@@ -16,15 +16,21 @@ impl<'s> Search<'s> {
         let (rows, least) = self.table_rows(node);
         let mut bounds = Bounds::at_least(self.store.rounding.below(least.0));
         (bounds.upper, bounds.plan) = self.best_known(node.view, node.states, node.weights, least);
-        let is_open = |search: &Self, bounds: &Bounds| bounds.lower < search.needed(node, goal, bounds.upper);
-        if is_open(self, &bounds) && !node.view.memo.is_empty() {
+        // The lower bound that is still wanted, if any.
+        let wanted = |search: &Self, bounds: &Bounds| {
+            Some(search.needed(node, goal, bounds.upper))
+                .filter(|needed| bounds.lower < *needed && !search.meter.exhausted())
+        };
+        if wanted(self, &bounds).is_some() {
             self.recall(node, &mut bounds);
-            if is_open(self, &bounds) {
-                let needed = self.needed(node, goal, bounds.upper);
-                self.cover(node, &mut bounds, needed);
-            }
         }
-        if is_open(self, &bounds) && !self.meter.exhausted() {
+        if let Some(wanted) = wanted(self, &bounds) {
+            self.hint(node, &mut bounds, wanted);
+        }
+        if let Some(wanted) = wanted(self, &bounds) {
+            self.cover(node, &mut bounds, wanted);
+        }
+        if wanted(self, &bounds).is_some() {
             let (start, known) = (self.meter.ticks(), bounds.upper);
             self.narrow_actions(node, &rows, &mut bounds, goal);
             let ticks = self.finish_search(node, start);
@@ -52,7 +58,7 @@ impl<'s> Search<'s> {
         let (first, others) = actions.split_at_mut(1);
         for batch in std::iter::once(first).chain(others.chunks_mut(self.batch_size(node))) {
             let (upper, goal) = (bounds.upper, Goal { cutoff: self.needed(node, goal, bounds.upper), ..goal });
-            self.for_each(node, batch, |search, (action, found)| {
+            self.for_each(node.stage, batch, |search, (action, found)| {
                 search.narrow_action(node, *action, found, upper, goal)
             });
             batch.iter().for_each(|(_, found)| bounds.reduce_upper(found.upper, found.plan));
@@ -109,25 +115,30 @@ impl<'s> Search<'s> {
 
     /// Visits each outcome once, with its share of the gap that may remain.
     fn sweep(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>, goal: Goal, trust: f64, hopeless: f64) {
-        let discount = self.store.floats.discount;
+        let discount = expansion.discount;
         let Expansion { action, weights, branches, order, .. } = expansion;
         let (mut lower, mut upper, from) = (expansion.lower, expansion.upper, (node, *action, &**weights));
         let gap = |branch: &Branch<'_>| discount * (branch.bounds.upper - branch.bounds.lower);
-        // A wide gap costs more to close by a given amount than a narrow one, but less than in proportion.
-        let claim = |gap: f64| gap.sqrt();
+        let is_open =
+            |branch: &Branch<'_>| branch.bounds.lower < self.floor(node.stage.weight - 1.0, branch.bounds.upper);
         order.clear();
-        let open = branches
+        order.extend(
+            (0..branches.len())
+                .filter(|index| is_open(&branches[*index]))
+                .map(|index| (gap(&branches[index]).sqrt(), index)),
+        );
+        // A wide gap costs more to close than a narrow one, but less than in proportion. Over many steps, though, a
+        // likely outcome that always got less than its probability's share would need ever finer bounds.
+        let (roots, masses) = order
             .iter()
-            .enumerate()
-            .filter(|(_, branch)| branch.bounds.lower < self.floor(node.stage.weight - 1.0, branch.bounds.upper));
-        order.extend(open.map(|(index, branch)| (claim(gap(branch)), index)));
-        if crate::solver::tune(6, 0.) == 0. {
-            order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        } else {
-            order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            .fold((0.0, 0.0), |(roots, masses), (root, index)| (roots + root, masses + branches[*index].mass));
+        let by_gap = (crate::solver::tune(25, 12.) / node.stage.weight).powi(2).min(1.0);
+        for (claim, index) in order.iter_mut() {
+            *claim = by_gap * *claim / roots + (1.0 - by_gap) * branches[*index].mass / masses;
         }
-        let all_claims: f64 = order.iter().map(|(claim, _)| claim).sum();
-        let (mut claims_left, mut gaps_left_behind) = (all_claims, 0.0);
+        // The cheap outcomes go first, and pass on the room that they do not use.
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut claims_left, mut gaps_left_behind) = (1.0, 0.0);
 
         for batch in order.chunks(self.batch_size(node)) {
             let needed = self.needed(node, goal, upper);
@@ -135,7 +146,7 @@ impl<'s> Search<'s> {
                 return;
             }
             let room = goal.slack.max(trust * (upper - needed));
-            let per_claim = ((room - gaps_left_behind) / claims_left).max(trust * room / all_claims);
+            let per_claim = ((room - gaps_left_behind) / f64::max(claims_left, f64::EPSILON)).max(trust * room);
             for (claim, index) in batch {
                 let branch = &mut branches[*index];
                 let scale = 1.0 / (discount * branch.mass);
@@ -152,7 +163,7 @@ impl<'s> Search<'s> {
             };
             let before = sums(branches);
             let chosen = if let [(_, index)] = batch { &mut branches[*index..=*index] } else { &mut branches[..] };
-            self.for_each(node, chosen, |search, branch| {
+            self.for_each(node.stage, chosen, |search, branch| {
                 let Some(goal) = branch.goal.take() else { return };
                 let Some(found) = search.descend(from, branch, |search, child| Some(search.narrow(child, goal))) else {
                     return;

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use super::Search;
-use crate::model::{Action, Belief, Index, Model, Observation};
+use crate::model::{Action, Belief, Index, Model};
 use crate::solver::float::{TINY, ratio};
+use crate::solver::store::face::Outcome;
 use crate::solver::store::grow_stack;
 use crate::solver::store::integers::words;
 use crate::solver::store::stage::{Stage, StageId};
@@ -23,19 +24,22 @@ pub struct Node<'a> {
 
 pub enum Origin<'a> {
     Given(&'a Belief),
-    Reached { parent: &'a Node<'a>, action: usize, observation: Option<Observation>, belief: OnceLock<Belief> },
+    Reached { parent: &'a Node<'a>, action: Option<usize>, outcome: &'a Outcome, belief: OnceLock<Belief> },
 }
 
 impl Origin<'_> {
     pub fn belief(&self, model: &Model) -> &Belief {
         match self {
             Self::Given(belief) => belief,
-            Self::Reached { parent, action, observation, belief } => belief.get_or_init(|| {
-                let (before, action) = (grow_stack(|| parent.origin.belief(model)), Action::new(*action));
-                match observation {
-                    Some(observation) => model.update(before, action, *observation).expect("an outcome is possible"),
-                    None => model.predict(before, action),
-                }
+            Self::Reached { parent, action, outcome, belief } => belief.get_or_init(|| {
+                let before = grow_stack(|| parent.origin.belief(model));
+                let kept = |(position, _): &(u32, f64)| before.weights()[*position as usize].clone();
+                let after = match (action.map(Action::new), outcome.observation) {
+                    (Some(action), Some(observation)) => model.update(before, action, observation).ok(),
+                    (Some(action), None) => Some(model.predict(before, action)),
+                    (None, _) => Belief::from_weights(outcome.likelihoods.iter().map(kept).collect()),
+                };
+                after.expect("an outcome is possible")
             }),
         }
     }

@@ -13,8 +13,6 @@ const NEGLIGIBLE: f64 = 1e-15;
 pub struct Problem<'a> {
     pub belief: &'a [f64],
     pub points: &'a Vectors,
-    /// Points before this block are left out.
-    pub first_block: usize,
     pub values: &'a [Lanes],
     /// The value of a unit of each state that is left over.
     pub base: &'a [f64],
@@ -46,8 +44,8 @@ impl Packing {
     /// Returns the objective reached.
     #[inline(always)]
     pub fn solve(&mut self, problem: &Problem<'_>, meter: &mut Meter<'_>) -> f64 {
-        let Problem { belief, points, first_block, values, base, wanted, finish } = *problem;
-        let (rows, blocks) = (belief.len(), points.blocks() - first_block);
+        let Problem { belief, points, values, base, wanted, finish } = *problem;
+        let (rows, blocks) = (belief.len(), points.blocks());
         self.reset(rows);
         let mut objective = dot(base, belief);
         let negligible = wanted * NEGLIGIBLE;
@@ -67,19 +65,18 @@ impl Packing {
                 }
                 meter.charge(blocks * (rows + 4) / 2);
                 let prices = &self.prices;
-                let (shortfall, position) = least_of(
+                let (shortfall, point) = least_of(
                     blocks,
                     #[inline(always)]
                     |block| {
-                        let costs = points.products(first_block + block, prices);
-                        std::array::from_fn(|lane| costs[lane] - values[first_block + block][lane])
+                        let costs = points.products(block, prices);
+                        std::array::from_fn(|lane| costs[lane] - values[block][lane])
                     },
                 );
                 // The shares sum to at most 1, so no answer gains more than the best point does at these prices.
                 if -shortfall <= negligible || objective - shortfall < wanted {
                     break;
                 }
-                let point = first_block * crate::solver::lanes::WIDTH + position;
                 self.column.fill(0.0);
                 for (state, inverse) in self.inverse.chunks_exact(rows).enumerate() {
                     let entry = points.get(point, state) / belief[state];

@@ -7,15 +7,13 @@
 use super::node::Node;
 use super::packing::Problem;
 use super::{Bounds, Search};
-use crate::solver::lanes::WIDTH;
-use crate::solver::store::memo::{Entries, Entry, key};
+use crate::solver::store::columns::Columns;
+use crate::solver::store::memo::{Entry, key};
+use crate::solver::store::view::ViewId;
 use crate::solver::term::{Lemma, Multiplier, Point, Reference, Term};
 
 /// A lemma stands at least this often on any path, which bounds how deep a certificate's terms nest.
 pub const LEMMA_INTERVAL: usize = 32;
-
-/// A cover looks at the newest points that have this many weights between them.
-const MOST_COVER_WEIGHTS: usize = 1 << 15;
 
 /// Past this many states a cover's basis takes too much memory.
 pub const MOST_COVER_STATES: usize = 512;
@@ -35,7 +33,7 @@ impl Search<'_> {
                 (1.0, 1.0)
             } else {
                 let ratios =
-                    node.weights.iter().enumerate().map(|(state, weight)| weight / known.points.get(position, state));
+                    node.weights.iter().zip(known.point(position, node.weights.len())).map(|(ours, its)| ours / its);
                 ratios.fold((f64::INFINITY, 0.0f64), |(least, most), ratio| (least.min(ratio), most.max(ratio)))
             };
             memo.recalls.add(1);
@@ -65,28 +63,20 @@ impl Search<'_> {
         if node.faint || !(2..=MOST_COVER_STATES).contains(&node.weights.len()) || !memo.is_worth_trying(&memo.covers) {
             return;
         }
-        let Some(known) = memo.read() else { return };
+        let Some((known, bytes)) = memo.read_columns(node.weights.len()) else { return };
+        self.meter.hold(bytes);
         let start = self.meter.ticks();
-        self.find_cover(node, &known, bounds, wanted);
-        memo.covers.ticks.add(self.meter.ticks() - start);
-        memo.covers.hits.add((bounds.lower >= wanted).into());
+        self.find_cover(node, &known.columns, bounds, wanted);
+        memo.covers.note(self.meter.ticks() - start, bounds.lower >= wanted);
     }
 
-    fn find_cover(&mut self, node: &Node<'_>, known: &Entries, bounds: &mut Bounds, wanted: f64) {
+    fn find_cover(&mut self, node: &Node<'_>, known: &Columns, bounds: &mut Bounds, wanted: f64) {
         let (rounding, table, belief) = (self.store.rounding, &node.stage.table, node.weights);
         let base: Vec<f64> = node.states.iter().map(|state| table.least_entry(*state as usize)).collect();
         self.meter.charge(80 + 6 * belief.len());
-        let first_block = known.points.blocks().saturating_sub(MOST_COVER_WEIGHTS / belief.len() / WIDTH);
         let wanted = rounding.carried_above(rounding.above(wanted));
-        let problem = Problem {
-            belief,
-            points: &known.points,
-            first_block,
-            values: &known.lowers,
-            base: &base,
-            wanted,
-            finish: false,
-        };
+        let problem =
+            Problem { belief, points: &known.points, values: &known.lowers, base: &base, wanted, finish: false };
         if self.pack(&problem) <= bounds.lower {
             return;
         }
@@ -100,6 +90,7 @@ impl Search<'_> {
                 .iter_mut()
                 .enumerate()
                 .for_each(|(state, weight)| *weight += share * known.points.get(point, state));
+            known.mark_used(point);
             value += share * known.lowers.as_flattened()[point];
         }
         if value <= 0.0 {
@@ -111,39 +102,45 @@ impl Search<'_> {
             *used = (rounding.below(*weight) - rounding.carried_above(fit * *used)).max(0.0);
         }
         let lower = rounding.carried_below(fit * value) + rounding.below(table.least_product(node.states, &rest).0);
-        let parts = shares.map(|(point, share)| (known.entries[point].lemma, Multiplier::Share(share)));
+        let parts = shares.map(|(point, share)| (known.lemma(point), Multiplier::Share(share)));
         bounds.raise_lower(lower, || self.record_cover(|| parts.collect()));
     }
 
     /// Keeps the result of a search that took `ticks`, where that is worth while. `solved` says its plan is optimal.
     pub(super) fn remember(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool, ticks: u64) {
-        let (memo, length) = (&node.view.memo, node.weights.len() as u64);
-        let is_exact = solved || node.faint;
-        let price = if is_exact {
+        let length = node.weights.len() as u64;
+        let price = if solved || node.faint {
             crate::solver::tune(0, 300.) as u64 * (length - 1)
         } else {
             crate::solver::tune(1, 400.) as u64 + crate::solver::tune(2, 40.) as u64 * length
         };
-        let keep = memo.is_worth_keeping(ticks, price);
-        if !keep && !node.stage.steps.is_multiple_of(LEMMA_INTERVAL) {
-            return;
+        if node.view.memo.is_worth_keeping(ticks, price) || node.stage.steps.is_multiple_of(LEMMA_INTERVAL) {
+            self.keep(node, bounds, solved);
         }
-        let belief = is_exact.then(|| self.belief(node).clone());
-        let lemma = self.store.records.as_ref().map_or(0, |records| {
+    }
+
+    /// Adds `bounds` to the memo, and returns its record.
+    pub(super) fn keep(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool) -> u32 {
+        let (store, belief) = (self.store, (solved || node.faint).then(|| self.belief(node).clone()));
+        let lemma = store.records.as_ref().map_or(0, |_| {
             let point = belief.clone().map_or_else(|| Point::Rounded(node.weights.into()), Point::Exact);
-            let term = std::mem::take(&mut bounds.term);
-            self.budget.hold(size_of::<Lemma>() + term.bytes() + node.weights.len() * if is_exact { 64 } else { 8 });
-            let lemma = records.lemmas.push(Lemma { view: node.view.id, point, term }) as u32;
-            bounds.term = Term::reference(Reference::Own(lemma));
-            lemma
+            self.record(node.view.id, point, std::mem::take(&mut bounds.term))
         });
-        if keep {
-            let Bounds { lower, upper, plan, .. } = *bounds;
-            let entry = Entry { key: key(node.weights), lower, upper, plan, lemma, solved, faint: node.faint, belief };
-            self.meter.hold(memo.insert(entry, node.weights));
-        }
-        // A certificate may reach the lemma from here by a cover.
-        bounds.lower = self.store.rounding.carried_below(bounds.lower);
+        let Bounds { lower, upper, plan, .. } = *bounds;
+        let entry = Entry { key: key(node.weights), lower, upper, plan, lemma, solved, faint: node.faint, belief };
+        let bytes = node.view.memo.insert(entry, node.weights, || store.plan_losses(plan, &mut self.meter));
+        self.meter.hold(bytes);
+        // A certificate may reach the lemma from here by a cover, which costs a little.
+        (bounds.lower, bounds.term) = (store.rounding.carried_below(lower), self.refer(Reference::Own(lemma)));
+        lemma
+    }
+
+    /// Adds a lemma to the records, if they are kept. It counts as no work, so that the search goes the same way.
+    pub(super) fn record(&self, view: ViewId, point: Point, term: Term) -> u32 {
+        self.store.records.as_ref().map_or(0, |records| {
+            self.budget.hold(size_of::<Lemma>() + term.bytes() + point.bytes());
+            records.lemmas.push(Lemma { view, point, term }) as u32
+        })
     }
 
     fn refer(&self, reference: Reference) -> Term {

@@ -123,6 +123,19 @@ impl Store<'_> {
         if seen { &self.split(step, action, meter).outcomes } else { std::slice::from_ref(&step.pooled) }
     }
 
+    /// The outcome that keeps the weights at `positions` of `states` as they are, and drops the rest.
+    pub fn certain_outcome(
+        &self,
+        states: &[u32],
+        positions: impl Iterator<Item = u32>,
+        meter: &mut Meter<'_>,
+    ) -> Outcome {
+        let likelihoods: Box<[_]> = positions.map(|position| (position, 1.0)).collect();
+        meter.hold(size_of_val(&*likelihoods) + size_of::<Outcome>());
+        let face = self.face_of(&likelihoods.iter().map(|(at, _)| states[*at as usize]).collect_vec(), meter);
+        Outcome { face, states: self.face(face).states.clone(), observation: None, likelihoods, counts: Box::default() }
+    }
+
     fn compile_step(&self, states: &[u32], action: usize, meter: &mut Meter<'_>) -> Step {
         let rows = || states.iter().map(|state| self.floats.transition(*state as usize, action));
         let mut reached: Vec<u32> = rows().flatten().map(|(state, _)| *state).collect();
@@ -140,11 +153,8 @@ impl Store<'_> {
                 blocks.last_mut().expect("one was just added").2[position % WIDTH] = *chance;
             }
         }
-        meter.hold(size_of::<Step>() + size_of_val(blocks.as_slice()) + 16 * reached.len() + 64);
-        let face = self.face_of(&reached, meter);
-        let likelihoods = (0..reached.len() as u32).map(|position| (position, 1.0)).collect();
-        let states = self.face(face).states.clone();
-        let pooled = Outcome { face, states, observation: None, likelihoods, counts: Box::default() };
+        meter.hold(size_of::<Step>() + size_of_val(blocks.as_slice()));
+        let pooled = self.certain_outcome(&reached, 0..reached.len() as u32, meter);
         Step { pooled, blocks: blocks.into(), split: OnceLock::new() }
     }
 

@@ -7,7 +7,7 @@ use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
 use hashbrown::HashSet;
 
-use crate::model::{Action, Model, State, common_denominator};
+use crate::model::{Action, Belief, Model, State, common_denominator};
 use crate::number::Exact;
 use crate::solver::budget::Meter;
 
@@ -90,4 +90,9 @@ pub fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
 /// The length of a number in 64-bit words.
 pub fn words(number: &UBig) -> usize {
     number.bit_len() / 64 + 1
+}
+
+/// About how much memory a belief takes.
+pub fn belief_bytes(belief: &Belief) -> usize {
+    64 + belief.weights().len() * (40 + 8 * words(belief.total()))
 }

@@ -8,7 +8,7 @@ use arc_swap::ArcSwapOption;
 
 use super::plan::PlanId;
 use crate::solver::budget::Meter;
-use crate::solver::lanes::{Vectors, WIDTH, least_of};
+use crate::solver::lanes::{Vectors, WIDTH};
 
 /// The most plans kept on one view.
 const MOST_PLANS: usize = 512;
@@ -31,11 +31,7 @@ impl Library {
         let shelf = self.0.load();
         let Shelf { plans, losses, .. } = shelf.as_deref()?;
         meter.charge(10 + losses.blocks() * (weights.len() + 2) / 2);
-        let (loss, position) = least_of(
-            losses.blocks(),
-            #[inline(always)]
-            |block| losses.products(block, weights),
-        );
+        let (loss, position) = losses.least_dense_product(weights);
         Some((loss, plans[position]))
     }
 

@@ -92,6 +92,11 @@ impl Losses {
         &self.tables[steps.min(self.tables.len() - 1)]
     }
 
+    /// Φ in each state, over some common denominator, unless it is the same in all.
+    pub fn ceiling(&self, steps: usize) -> Option<&[IBig]> {
+        self.ceilings.get(steps).map(|(values, _)| values.as_slice())
+    }
+
     /// Encloses the gain at `belief` that goes with a loss between `least` and `most`.
     pub fn gain(&self, model: &Model, belief: &Belief, steps: usize, (least, most): (f64, f64)) -> Value {
         let ceiling = match self.ceilings.get(steps) {

@@ -7,9 +7,12 @@ use hashbrown::{HashMap, HashTable};
 use parking_lot::{RwLock, RwLockReadGuard};
 
 use super::HASHER;
+use super::columns::Columns;
+use super::integers::belief_bytes;
 use super::plan::PlanId;
 use crate::model::Belief;
-use crate::solver::lanes::{Lanes, Vectors, WIDTH};
+use crate::solver::budget::Meter;
+use crate::solver::lanes::Vectors;
 
 /// The bounds at one belief.
 #[derive(Clone)]
@@ -32,15 +35,41 @@ pub struct Entry {
 pub struct Entries {
     index: HashTable<u32>,
     pub entries: Vec<Entry>,
-    /// Each entry's belief as floats.
-    pub points: Vectors,
-    /// Each entry's lower bound, eight abreast, and −∞ where it must not be used in a cover.
-    pub lowers: Vec<Lanes>,
+    /// Each entry's belief as floats, one after another.
+    points: Vec<f64>,
+    /// The entries that are new since the last cover. Most views never see one, and so never fill `columns`.
+    fresh: Vec<u32>,
+    pub columns: Columns,
     /// The entries at which each plan is proved optimal.
-    pub cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
+    cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
+    /// The plans with more than one such entry, and their losses.
+    cone_plans: Vec<PlanId>,
+    cone_losses: Vectors,
+}
+
+/// A plan, its loss at some belief, and the entries at which it is proved optimal.
+pub struct Cone<'e> {
+    pub plan: PlanId,
+    pub loss: f64,
+    pub members: &'e [u32],
 }
 
 impl Entries {
+    /// Of the plans proved optimal at several entries, the best at `weights`.
+    pub fn best_cone(&self, weights: &[f64], simd: pulp::Arch, meter: &mut Meter<'_>) -> Option<Cone<'_>> {
+        meter.charge(20 + self.cone_losses.blocks() * weights.len() / 2);
+        let (loss, position) = simd.dispatch(
+            #[inline(always)]
+            || self.cone_losses.least_dense_product(weights),
+        );
+        let plan = *self.cone_plans.get(position)?;
+        Some(Cone { plan, loss, members: &self.cones[&plan] })
+    }
+
+    pub fn point(&self, position: usize, length: usize) -> &[f64] {
+        &self.points[position * length..][..length]
+    }
+
     /// The entries whose floats are all but equal to those that gave `key`.
     pub fn near(&self, key: u64) -> impl Iterator<Item = (usize, &Entry)> {
         let found = self.index.iter_hash(key).map(|index| (*index as usize, &self.entries[*index as usize]));
@@ -78,6 +107,14 @@ impl Tally {
 pub struct Account {
     pub ticks: Tally,
     pub hits: Tally,
+    misses: Tally,
+}
+
+impl Account {
+    pub fn note(&self, ticks: u64, is_hit: bool) {
+        self.ticks.add(ticks);
+        if is_hit { &self.hits } else { &self.misses }.add(1);
+    }
 }
 
 #[derive(Default)]
@@ -89,6 +126,7 @@ pub struct Memo {
     pub recalls: Tally,
     pub covers: Account,
     pub hulls: Account,
+    pub hints: Account,
 }
 
 impl Memo {
@@ -97,7 +135,28 @@ impl Memo {
     }
 
     pub fn read(&self) -> Option<parking_lot::MappedRwLockReadGuard<'_, Entries>> {
+        if self.is_empty() {
+            return None;
+        }
         RwLockReadGuard::try_map(self.entries.read(), |entries| entries.as_deref()).ok()
+    }
+
+    /// Like [`read`](Self::read), with the columns brought up to date. Also returns the bytes that this added.
+    pub fn read_columns(&self, length: usize) -> Option<(parking_lot::MappedRwLockReadGuard<'_, Entries>, usize)> {
+        let known = self.read()?;
+        if known.fresh.is_empty() {
+            return Some((known, 0));
+        }
+        drop(known);
+        let mut guard = self.entries.write();
+        let Entries { entries, points, fresh, columns, .. } = guard.as_deref_mut()?;
+        let before = columns.points.bytes();
+        for position in fresh.drain(..).rev().take(Columns::capacity(length)).map(|position| position as usize) {
+            columns.insert(&points[position * length..][..length], entries[position].lower, entries[position].lemma);
+        }
+        let added = 2 * (columns.points.bytes() - before);
+        drop(guard);
+        Some((self.read()?, added))
     }
 
     /// Notes what a search cost, and says whether its result is worth `price` ticks to keep.
@@ -119,21 +178,34 @@ impl Memo {
         typical.saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64 >= account.ticks.get()
     }
 
-    /// Adds an entry, in place of an unsolved one at all but the same point. Returns the bytes added.
-    pub fn insert(&self, entry: Entry, point: &[f64]) -> usize {
+    /// Hints start out dear, while the memos of their parts fill, so they also go on while they mostly work.
+    pub fn is_worth_a_hint(&self) -> bool {
+        self.hints.misses.get() <= 8 + self.hints.hits.get() * crate::solver::tune(22, 1.) as u64
+            || self.is_worth_trying(&self.hints)
+    }
+
+    /// Adds an entry, in place of an unsolved one at all but the same point. `losses` gives its plan's vector.
+    /// Returns the bytes added.
+    pub fn insert<'p>(&self, entry: Entry, point: &[f64], losses: impl FnOnce() -> &'p [f64]) -> usize {
         let mut guard = self.entries.write();
         let all = guard.get_or_insert_default();
         let replaceable = |old: &Entry| !old.solved && (!old.faint || old.belief == entry.belief);
         let replaced = all.near(entry.key).find(|(_, old)| replaceable(old)).map(|(position, _)| position);
         let position = replaced.unwrap_or(all.entries.len());
-        all.points.put(position, point);
-        all.lowers.resize(all.points.blocks(), [f64::NEG_INFINITY; WIDTH]);
-        all.lowers.as_flattened_mut()[position] = if entry.faint { f64::NEG_INFINITY } else { entry.lower };
-        if entry.solved && !entry.faint && point.len() > 1 {
-            all.cones.entry(entry.plan).or_default().push(position as u32);
+        all.points.resize(all.points.len().max((position + 1) * point.len()), 0.0);
+        all.points[position * point.len()..][..point.len()].copy_from_slice(point);
+        if !entry.faint && point.len() > 1 {
+            all.fresh.push(position as u32);
+            if entry.solved {
+                let members = all.cones.entry(entry.plan).or_default();
+                members.push(position as u32);
+                if members.len() == 2 {
+                    all.cone_losses.put(all.cone_plans.len(), losses());
+                    all.cone_plans.push(entry.plan);
+                }
+            }
         }
-        let belief =
-            entry.belief.as_ref().map_or(0, |belief| point.len() * (48 + size_of_val(belief.total().as_words())) + 64);
+        let belief = entry.belief.as_ref().map_or(0, belief_bytes);
         if replaced.is_some() {
             all.entries[position] = entry;
             return belief;
@@ -144,6 +216,6 @@ impl Memo {
         self.count.add(1);
         // A vector that doubles holds half as much again, on average.
         let own = (size_of::<Entry>() + size_of_val(point) + 16) * 3 / 2;
-        belief + if position == 0 { size_of::<Entries>() + WIDTH * own } else { own }
+        belief + if position == 0 { size_of::<Entries>() + 4 * own } else { own }
     }
 }

@@ -1,5 +1,6 @@
 //! Everything that the search learns about one model, shared by all threads and kept from one question to the next.
 
+pub mod columns;
 pub mod face;
 mod informed;
 pub mod integers;
@@ -11,7 +12,7 @@ pub mod stage;
 pub mod view;
 
 use std::hash::BuildHasherDefault;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use face::{Face, FaceId};
@@ -47,7 +48,7 @@ pub struct Store<'m> {
     /// Present when a certificate is wanted.
     pub records: Option<Records>,
     /// The fewest steps left at which a search has taken long enough to share between threads.
-    pub heavy_steps: AtomicUsize,
+    heavy_steps: AtomicUsize,
     integers: OnceLock<Integers>,
     stages: Vec<Stage>,
     stage_ids: HashMap<(usize, usize), StageId>,
@@ -90,11 +91,14 @@ impl<'m> Store<'m> {
 
     pub fn census(&self) -> String {
         let (mut e, mut s, mut r, mut ch, mut ct, mut hh, mut ht) = (0, 0, 0, 0, 0, 0, 0);
+        let (mut hi, mut hit) = (0, 0);
         for (_, v) in &self.views {
             if let Some(k) = v.memo.read() {
                 e += k.entries.len();
                 s += k.entries.iter().filter(|e| e.solved).count();
             }
+            hi += v.memo.hints.hits.get();
+            hit += v.memo.hints.ticks.get();
             r += v.memo.recalls.get();
             ch += v.memo.covers.hits.get();
             ct += v.memo.covers.ticks.get();
@@ -102,13 +106,25 @@ impl<'m> Store<'m> {
             ht += v.memo.hulls.ticks.get();
         }
         format!(
-            "faces {} views {} plans {} entries {e} solved {s} recalls {r} covers {ch}/{}M hulls {hh}/{}M",
+            "faces {} views {} plans {} entries {e} solved {s} recalls {r} covers {ch}/{}M hulls {hh}/{}M hints {hi}/{}M",
             self.faces.count(),
             self.views.count(),
             self.plans.count(),
             ct >> 20,
-            ht >> 20
+            ht >> 20,
+            hit >> 20
         )
+    }
+
+    /// Whether the searches one step after `stage` are long enough to share between threads.
+    pub fn is_heavy(&self, stage: &Stage) -> bool {
+        stage.steps > self.heavy_steps.load(Relaxed)
+    }
+
+    pub fn note_heavy_search(&self, stage: &Stage) {
+        if stage.steps < self.heavy_steps.load(Relaxed) {
+            self.heavy_steps.store(stage.steps, Relaxed);
+        }
     }
 
     pub fn actions(&self) -> usize {

@@ -6,6 +6,8 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use super::face::{FaceId, Outcome, Step};
 use super::library::Library;
 use super::memo::Memo;
@@ -23,6 +25,7 @@ pub struct View {
     pub face: FaceId,
     moves: Box<[Move]>,
     dominant: OnceLock<Option<PlanId>>,
+    parts: OnceLock<Option<Box<Parts>>>,
     pub plans: PlanIndex,
     pub library: Library,
     pub memo: Memo,
@@ -35,6 +38,9 @@ struct Move {
     linear: OnceLock<Option<PlanId>>,
     outdone: OnceLock<Box<[bool]>>,
 }
+
+/// A face divided into sets of states, and the view of each.
+type Parts = (Vec<Outcome>, Vec<ViewId>);
 
 /// The meter ran out before the answer was known.
 struct Unknown;
@@ -64,6 +70,7 @@ impl Store<'_> {
                 face,
                 moves,
                 dominant: OnceLock::new(),
+                parts: OnceLock::new(),
                 plans: PlanIndex::default(),
                 library: Library::default(),
                 memo: Memo::default(),
@@ -88,6 +95,25 @@ impl Store<'_> {
             outcomes.iter().map(|outcome| self.view_of(stage.next, outcome.face, meter).id).collect()
         });
         (step, outcomes, children)
+    }
+
+    /// The states of `view` grouped by their value under full observation, unless that groups all or none of them.
+    #[inline]
+    pub fn parts<'v>(&self, view: &'v View, meter: &mut Meter<'_>) -> Option<(&'v [Outcome], &'v [ViewId])> {
+        let divide = || {
+            let (states, ceiling) = (&self.face(view.face).states, self.losses.ceiling(self.stage(view.stage).steps)?);
+            let value = |position: &u32| &ceiling[states[*position as usize] as usize];
+            let positions = (0..states.len() as u32).sorted_by_key(value).collect_vec();
+            let groups = positions.chunk_by(|a, b| value(a) == value(b)).collect_vec();
+            meter.charge(20 * states.len());
+            let part = |positions: &&[u32]| {
+                let part = self.certain_outcome(states, positions.iter().copied(), meter);
+                let view = self.view_of(view.stage, part.face, meter).id;
+                (part, view)
+            };
+            (2..states.len()).contains(&groups.len()).then(|| Box::new(groups.iter().map(part).unzip()))
+        };
+        view.parts.get_or_init(divide).as_deref().map(|(parts, views)| (&**parts, &**views))
     }
 
     /// The plan that makes `action` linear on `view`, if one is found.

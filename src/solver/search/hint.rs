@@ -1,0 +1,45 @@
+//! Bounds a loss from below by giving the agent a hint: how good its state is, but not which action makes it so.
+//!
+//! A hint can only help, so the loss with one is a lower bound. This hint splits a belief into parts on much smaller
+//! faces, where covers work well, yet says little about what to do. It is strong where the informed bound is weakest:
+//! with certain moves, many states are equally far from a goal. Where no two states tie in value it is never tried.
+
+use super::node::Node;
+use super::{Bounds, Goal, Search};
+use crate::solver::term::{Multiplier, Point};
+
+/// The share of the node's own room that the parts may leave unresolved.
+const PRECISION: f64 = 0.25;
+
+impl Search<'_> {
+    /// Tries to raise the lower bound to `wanted`.
+    pub(super) fn hint(&mut self, node: &Node<'_>, bounds: &mut Bounds, wanted: f64) {
+        let (store, memo) = (self.store, &node.view.memo);
+        let Some((parts, views)) = store.parts(store.view(node.view.id), &mut self.meter) else { return };
+        if node.faint || store.floats.faint || !memo.is_worth_a_hint() {
+            return;
+        }
+        let start = self.meter.ticks();
+        let mut expansion = self.divide(node, parts, views);
+        let _ = PRECISION;
+        let goal = Goal {
+            cutoff: store.rounding.carried_above(wanted),
+            slack: crate::solver::tune(20, 0.5) * (bounds.upper - wanted),
+        };
+        self.narrow_expansion(
+            node,
+            &mut expansion,
+            goal,
+            wanted + crate::solver::tune(21, 0.3) * (bounds.upper - wanted),
+        );
+        // The table's bound on the parts that were left alone is at most its bound on their sum, the cover's rest.
+        let searched = expansion.branches.iter().filter(|part| !part.bounds.term.is_table());
+        let lemmas = searched.map(|part| {
+            let point = Point::Rounded(expansion.weights_of(part).into());
+            (self.record(part.view, point, part.bounds.term.clone()), Multiplier::Share(part.mass))
+        });
+        bounds.raise_lower(store.rounding.carried_below(expansion.lower), || self.record_cover(|| lemmas.collect()));
+        self.spare_expansions.push(expansion);
+        memo.hints.note(self.meter.ticks() - start, bounds.lower >= wanted);
+    }
+}
