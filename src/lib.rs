@@ -13,6 +13,7 @@ mod render;
 mod report;
 mod solver;
 mod trace;
+mod verify;
 
 pub use agents::*;
 pub use audit::*;
@@ -23,6 +24,8 @@ pub use information::*;
 pub use model::*;
 pub use number::*;
 pub use render::*;
+pub use render::{Cell, Table};
 pub use report::*;
 pub use solver::*;
 pub use trace::*;
+pub use verify::*;

@@ -25,7 +25,7 @@ pub use query::{ActionValues, Blind, MAX_HORIZON};
 use schedule::{Schedule, Threads};
 use search::Bounds;
 use store::Store;
-use store::losses::Range;
+pub(crate) use store::losses::Range;
 use store::plan::PlanId;
 use store::stage::StageId;
 

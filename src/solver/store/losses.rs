@@ -26,8 +26,8 @@ const MOST_SHAPING_WORK: usize = 100_000_000;
 
 /// The least and greatest rewards and terminal values, which bound every value without any search.
 pub struct Range {
-    rewards: Value,
-    terminal: Value,
+    pub rewards: Value,
+    pub terminal: Value,
 }
 
 impl Range {
