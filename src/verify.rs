@@ -110,13 +110,15 @@ impl Verified {
 
     /// Q^k of every action, if that k is claimed.
     pub fn q(&self, blind: Blind) -> Option<Vec<Value>> {
-        let claims = self.proved.claims.chunks(self.proved.model.actions.len()).nth(self.blind().position(|k| k == blind)?)?;
+        let claims =
+            self.proved.claims.chunks(self.proved.model.actions.len()).nth(self.blind().position(|k| k == blind)?)?;
         claims.iter().map(|claim| Value::new(&claim.lower, &claim.upper)).collect()
     }
 
     /// The belief as (name, probability).
     pub fn belief(&self) -> impl Iterator<Item = (&str, Value)> {
-        probabilities(&self.proved.query.belief).map(|(state, chance)| (self.proved.model.states[state].as_str(), Value::point(chance)))
+        probabilities(&self.proved.query.belief)
+            .map(|(state, chance)| (self.proved.model.states[state].as_str(), Value::point(chance)))
     }
 
     /// A row of claims for each action, with what they are about in the title and the notes.
@@ -144,7 +146,9 @@ impl Verified {
             return table.with_provenance(provenance);
         }
         let (states, actions, observations) = (states.len(), actions.len(), observations.len());
-        table.note(format!("Model: as the certificate states it (|S| = {states}, |A| = {actions}, |O| = {observations})"));
+        table.note(format!(
+            "Model: as the certificate states it (|S| = {states}, |A| = {actions}, |O| = {observations})"
+        ));
         table
     }
 

@@ -1,11 +1,70 @@
 //! `evpo verify`.
 
-use crate::output::Exit;
+use std::path::PathBuf;
+
+use evpo::checker::Fault;
+use evpo::{Limits, Result};
+
+use crate::options::{FormatArgs, ModelArgs, parse_size};
+use crate::output::{Exit, notice, print, print_json};
+
+/// The exit code when a limit stopped the work.
+const STOPPED: i32 = 3;
+
+const EXAMPLES: &str = "\
+Examples:
+  evpo solve t-maze --certificate t-maze.cert
+  evpo verify t-maze.cert --model t-maze
+
+Exit codes: 0 proved; 1 a step or a claim fails, or the model differs; 2 not a whole certificate; 3 out of memory.";
 
 /// Check a certificate without the solver
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("model", |model| model.long("model").required(false).help_heading("Model")
+    .help("Also confirm that the certificate is about exactly this built-in model or file")))]
+#[command(mut_args(|arg| match arg.get_id().as_str() {
+    "set" | "discount" | "terminal_values" | "strict" => arg.requires("model"),
+    _ => arg,
+}))]
+pub struct Args {
+    /// A file that `evpo solve --certificate` wrote, or - for standard input
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    certificate: PathBuf,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+    /// Memory for the check, such as 500M or 2G [default: half of what is available]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
+    memory_limit: Option<u64>,
+}
 
-pub fn run(_: &Args) -> evpo::Result<Exit> {
-    Err(evpo::Error::new("`evpo verify` is not available yet"))
+pub fn run(args: &Args) -> Result<Exit> {
+    let model = args.model.model.is_some().then(|| args.model.load()).transpose()?;
+    let limits = Limits { memory: args.memory_limit, ..Limits::none() };
+    let verified = match evpo::verify(&args.certificate, model.as_ref(), &limits) {
+        Ok(verified) => verified,
+        Err(rejection) => return reject(rejection.fault, rejection.in_file(&args.certificate)),
+    };
+    match args.format.table_format() {
+        Some(format) => print(|out| verified.table().write(format, out))?,
+        None => print_json(&verified.json())?,
+    }
+    Ok(Exit::Done)
+}
+
+fn reject(fault: Fault, error: evpo::Error) -> Result<Exit> {
+    match fault {
+        Fault::Malformed => Err(error),
+        Fault::Unproved => {
+            notice(format_args!("rejected: {error}"));
+            Ok(Exit::CheckFailed)
+        }
+        // `Exit::Stopped` would speak of enclosures, and there are none.
+        Fault::TooLarge => {
+            notice(format_args!("stopped: {}", error.with_help("raise --memory-limit")));
+            std::process::exit(STOPPED)
+        }
+    }
 }
