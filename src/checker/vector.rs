@@ -55,11 +55,14 @@ impl Sum {
 
     /// The total so far. The sum starts again from 0.
     pub fn take(&mut self) -> IBig {
-        let part = |words| IBig::from_sign_words(Sign::Positive, words);
-        let total = part(&self.positive) - part(&self.negative);
-        self.positive.clear();
-        self.negative.clear();
-        total
+        let part = |sign, words: &mut Vec<Word>| {
+            while words.pop_if(|word| *word == 0).is_some() {}
+            let part = IBig::from_sign_words(sign, words);
+            words.clear();
+            part
+        };
+        let positive = part(Sign::Positive, &mut self.positive);
+        if self.negative.is_empty() { positive } else { positive + part(Sign::Negative, &mut self.negative) }
     }
 
     pub fn dot(&mut self, belief: &Vector, values: &[IBig]) -> IBig {
