@@ -132,7 +132,7 @@ fn alter(text: &mut String, from: usize, rng: &mut ChaCha8Rng) {
         Some((*depth, term + at + 1))
     });
     let term_end = { term_end }.find(|(depth, _)| *depth == 0).map_or(term, |(_, end)| end);
-    let (range, new) = match rng.random_range(0..14) {
+    let (range, new) = match rng.random_range(0..15) {
         0..4 => (digit..digit + 1, rng.random_range(0..4).to_string()),
         4 => (digit..digit, ["-", "1", "0 "].choose(rng).unwrap().to_string()),
         5..8 => (term..term_end, new_term.to_owned()),
@@ -141,6 +141,7 @@ fn alter(text: &mut String, from: usize, rng: &mut ChaCha8Rng) {
         10 => (line.start..line.start, text[other.clone()].to_owned()),
         11 => (line.start..line.start, format!("tighten {} {} [{new_term}]\n", digit % 3, term % 2)),
         12 => (line.start..line.start, format!("lemma 0:{} 1:{} {new_term}\n", 1 + digit % 5, 1 + term % 5)),
+        13 => (line.start..line.start, format!("lemma {}:1 {new_term}\n", digit % 2)),
         _ => (anywhere..anywhere + 1, char::from(rng.random_range(b'\t'..=b'~')).to_string()),
     };
     text.replace_range(range, &new);

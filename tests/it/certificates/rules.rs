@@ -121,6 +121,8 @@ const PARTIAL_COVERS: [&str; 3] = ["[{2}{1}]", "[{2,3*2}{1}]", "[{2*2,3}{1}]"];
 pub fn valid() -> Vec<String> {
     let mut valid = vec![GUESS.to_owned(), COSTS.to_owned(), tightened(), nested(64)];
     valid.extend(PARTIAL_COVERS.map(|term| edited(GUESS, FIRST_CLAIM, &format!("claim 0 0 -1 69/16 0 {term}"))));
+    // A lemma covers none of a belief that lacks one of its states.
+    valid.push(edited(&edited(GUESS, "lemma 0:1 .", "lemma 0:1 {2}"), FIRST_CLAIM, "claim 0 0 4 69/16 0 [{2,3*2}{1}]"));
     valid.push(edited(GUESS, FIRST_CLAIM, "claim 0 0 34/8 9/2 0 []"));
     valid.push(format!("\u{feff}{}", GUESS.replace('\n', "\r\n")));
     valid.push(GUESS.trim_end().to_owned());
