@@ -131,7 +131,8 @@ theorem claim_sound (hc : c.WellFormed) (hp : c.Sound p) {claim plan term}
   rw [hn, choices_pos horizon] at ha
   obtain ⟨n, steps⟩ : ∃ n, c.horizon = n + 1 := ⟨c.horizon - 1, by omega⟩
   rw [hn, hk, steps, ← Qk_eq hc.valid belief.distribution.1 ha, ← steps] at above below
-  have same : c.model.Qk (c.lost claim.blind) c.horizon = claim.blind.elim (c.model.Qinf c.horizon) (c.model.Qk · c.horizon) := by
+  have same : c.model.Qk (c.lost claim.blind) c.horizon =
+      claim.blind.elim (c.model.Qinf c.horizon) (c.model.Qk · c.horizon) := by
     have := @Qk_eq_Qinf c.model c.horizon
     cases claim.blind <;> grind [lost]
   rw [same] at above below

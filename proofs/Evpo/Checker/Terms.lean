@@ -89,7 +89,8 @@ theorem addLemmas_sound (hs : c.SoundStage stage) {lemmas : Sparse} {total} (h :
   | cons e rest ih =>
     simp only [addLemmas, Option.bind_eq_bind, Option.bind_eq_some_iff, Option.ite_some_none_eq_some] at h
     obtain ⟨lemma, found, others, hothers, nonneg, rfl⟩ := h
-    exact v_le_parts hM nonneg (by simp [get_append, get_scale]) (hs.lemmas _ (Array.mem_of_getElem? found)) (ih hothers)
+    have bounded := hs.lemmas _ (Array.mem_of_getElem? found)
+    exact v_le_parts hM nonneg (by simp [get_append, get_scale]) bounded (ih hothers)
 
 theorem valueBound_sound (hs : c.SoundStage stage) {actionBound earlier term}
     (haction : ∀ term, ∀ a < c.model.choices stage.n, ∀ x,

@@ -127,7 +127,8 @@ theorem down_from (hc : c = 7 ∧ 4 ≤ n ∨ c = 4 ∧ 3 ≤ n) :
 /-- At every horizon from 6, `down` is purely epistemic at each of the first two steps. At the second, that holds
 whether the horizon recedes or counts down. -/
 theorem down_purely_epistemic {h : Nat} (hh : 6 ≤ h) :
-    PurelyEpistemic maze h start down ∧ PurelyEpistemic maze h second down ∧ PurelyEpistemic maze (h - 1) second down := by
+    PurelyEpistemic maze h start down ∧ PurelyEpistemic maze h second down ∧
+    PurelyEpistemic maze (h - 1) second down := by
   obtain ⟨n, rfl⟩ : ∃ n, h = n + 3 := ⟨h - 3, by omega⟩
   rw [second_eq]
   exact ⟨down_from (n := n + 1) (by omega), down_from (n := n + 1) (by omega), down_from (n := n) (by omega)⟩

@@ -16,7 +16,8 @@ Examples:
   evpo solve t-maze --certificate t-maze.cert
   evpo verify t-maze.cert --model t-maze
 
-Exit codes: 0 proved; 1 a step or a claim fails, or the model differs; 2 not a whole certificate; 3 out of memory.";
+Exit codes: 0 proved; 1 a step or a claim fails, or the model differs;
+2 the file is not a whole certificate; 3 the memory limit stopped the check.";
 
 /// Check a certificate without the solver
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use super::{check, claims, edited};
 
 /// A guess of `left` or `right` pays 4 when it is right. Guessing `left` also gives a hint, true 3 times in 4.
 ///
-/// With weights (x, y) on the first two states, V₂(3, 1) = V₂(1, 3) = 18, V₂(1, 1) = 7 and V₂(1, 0) = 6. The table at the
-/// stage (2, 0) gives 20, 20, 8 and 6.
+/// With weights (x, y) on the first two states, V₂(3, 1) = V₂(1, 3) = 18, V₂(1, 1) = 7 and V₂(1, 0) = 6. The table
+/// at the stage (2, 0) gives 20, 20, 8 and 6.
 pub const GUESS: &str = r#"evpo-certificate 1
 sense reward
 discount 1/2
