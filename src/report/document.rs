@@ -34,7 +34,7 @@ enum Block {
     Heading(String),
     Paragraph(Cell),
     Figure { path: String, caption: Cell },
-    Table { name: String, caption: Cell, table: Table, folded: bool },
+    Table { name: String, caption: Cell, table: Box<Table>, folded: bool },
 }
 
 impl Document {
@@ -73,7 +73,7 @@ impl Document {
         for (extension, _, format) in TABLE_FILES {
             self.files.insert(format!("tables/{name}.{extension}"), cited.render(format));
         }
-        self.blocks.push(Block::Table { name: name.to_owned(), caption, table, folded });
+        self.blocks.push(Block::Table { name: name.to_owned(), caption, table: Box::new(table), folded });
     }
 
     /// Adds the file `tables/NAME.csv` alone.
@@ -100,7 +100,7 @@ impl Document {
     pub fn finish(mut self, macros: &Macros, runs: &[&Run], stop: Option<Stop>) -> Report {
         self.heading("Using these results");
         self.paragraph(
-            "Each table is in the folder tables as LaTeX (booktabs), Markdown and CSV, where every fraction is given in \
+            "Each table is in the folder tables as LaTeX (booktabs), Markdown and CSV, which has every fraction in \
              full. Each figure is in the folder figures as SVG. The file numbers.tex has a macro for each single \
              number. To learn whether the files still hold, repeat the command below with --check.",
         );
@@ -118,7 +118,8 @@ impl Document {
             Block::Heading(text) => format!("<h2>{}</h2>", plain(text, HTML)),
             Block::Paragraph(text) => format!("<p>{}</p>", text.render(HTML)),
             Block::Figure { path, caption } => format!(
-                "<figure>\n<div class=\"wide\">\n{}</div>\n<figcaption>{} <a href=\"{path}\">SVG</a></figcaption>\n</figure>",
+                "<figure>\n<div class=\"wide\">\n{}</div>\n\
+                 <figcaption>{} <a href=\"{path}\">SVG</a></figcaption>\n</figure>",
                 self.files[path],
                 caption.render(HTML)
             ),
@@ -149,7 +150,7 @@ impl Document {
             Block::Heading(text) => format!("## {}\n", plain(text, MARKDOWN)),
             Block::Paragraph(text) => format!("{}\n", text.render(MARKDOWN)),
             Block::Figure { path, caption } => format!("![{path}]({path})\n\n{}\n", caption.render(MARKDOWN)),
-            Block::Table { caption, table, .. } => table.clone().titled(caption.clone()).render(MARKDOWN),
+            Block::Table { caption, table, .. } => Table::clone(table).titled(caption.clone()).render(MARKDOWN),
         };
         let sources = provenance.iter().map(|line| format!("- {}\n", plain(line, MARKDOWN))).collect();
         chain!([format!("# {}\n", plain(&self.title, MARKDOWN))], self.blocks.iter().map(block), [sources]).join("\n")
@@ -173,7 +174,8 @@ impl Document {
         };
         let source = |line: &String| format!("{{\\scriptsize\\raggedright {}\\par}}", plain(line, LATEX));
         format!(
-            "{}\\begin{{document}}\n{{\\LARGE\\raggedright {}\\par}}\nThe figures are in index.html.\n\n{}\n\n{}\n\\end{{document}}\n",
+            "{}\\begin{{document}}\n{{\\LARGE\\raggedright {}\\par}}\n\
+             The figures are in index.html.\n\n{}\n\n{}\n\\end{{document}}\n",
             include_str!("templates/preamble.tex"),
             plain(&self.title, LATEX),
             self.blocks.iter().filter_map(block).join("\n\n"),

@@ -6,7 +6,7 @@ use crate::model::{Action, Belief, History, Model, State};
 use crate::solver::{Blind, check_horizon};
 
 /// The most steps in one episode.
-pub const MAX_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 100_000;
 
 /// What [`Solver::trace`](crate::Solver::trace) follows.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,6 +85,12 @@ impl Episode {
     /// The belief at the first step: `start`, once any fully observed variables are seen.
     pub(crate) fn first_belief(&self, model: &Model, start: &Belief) -> Result<Belief> {
         World::begin(model, start, &self.course).map(|(_, belief)| belief)
+    }
+
+    /// Step `t` may take one part in this many of the time left. The first step builds tables that the others reuse,
+    /// and a countdown gets easier as it goes, so equal shares would cut those short and leave time unused.
+    pub(super) fn time_shares(&self, t: usize, steps_left: usize) -> usize {
+        if t == 0 || self.mode == HorizonMode::Countdown { steps_left.min(3) } else { steps_left }
     }
 
     pub(super) fn horizon_at(&self, t: usize) -> usize {

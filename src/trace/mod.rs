@@ -8,18 +8,14 @@ mod world;
 use std::fmt;
 
 pub(crate) use entropy::compare_entropy;
-pub use episode::{Course, Episode, HorizonMode, MAX_STEPS, Simulation};
+pub use episode::{Course, Episode, HorizonMode, Simulation};
 use world::World;
 
 use crate::error::Result;
 use crate::information::{ActionSolution, Budget, Solution, Standing, Verdict, heap_bytes};
-use crate::model::{Action, Belief, History, Observation, Sense, State};
+use crate::model::{Action, Belief, Observation, Sense, State};
 use crate::number::{Exact, Value};
 use crate::solver::{Blind, Solver, Stop};
-
-/// A step may take one part in this many of the time left. Early steps are usually the hardest, so an equal share for
-/// each would cut them short and leave time unused.
-const TIME_SHARES: usize = 3;
 
 /// An episode that has been followed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,13 +113,6 @@ impl Step {
     }
 }
 
-impl Trace {
-    /// The actions and observations, which [`Course::Recorded`] can follow again.
-    pub fn history(&self) -> History {
-        History(self.steps.iter().map(|step| (step.action, step.observation)).collect())
-    }
-}
-
 impl Solver<'_> {
     /// Follows `episode` from `start`.
     ///
@@ -151,7 +140,7 @@ impl Solver<'_> {
         let mut trace = Trace { mode: episode.mode, seed: episode.course.seed(), steps: Vec::new(), stop: None };
         let mut budget = Budget::default();
         for t in 0..length {
-            self.share_time(TIME_SHARES.min(length - t));
+            self.share_time(episode.time_shares(t, length - t));
             let solution = self.solve(&belief, episode.horizon_at(t), &blind)?;
             let state = world.state();
             let (action, observation) = world.step(t, solution.choice());

@@ -198,7 +198,11 @@ fn falls_with_entropy(runs: [&Run; 2]) -> Claim {
     let falls = all(pairs.map(|(a, b)| implies(entropy_change(a, b).map(Ordering::is_lt), less(b.evpo(), a.evpo()))));
     let evidence = |run: &Run| {
         let rises = at_steps(&rises_only_with_entropy(run).positions(|truth| truth == Some(false)).collect_vec());
-        phrase![format!("In {} it is ", run.model.name()), evpo_curve(run), format!(", and rises alone after {rises}.")]
+        phrase![
+            format!("In {} it is ", run.model.name()),
+            evpo_curve(run),
+            format!(", and rises after {rises} though entropy does not.")
+        ]
     };
     let test = " falls whenever entropy does, and rises only if entropy does. Corrected if only the first holds.";
     Claim {

@@ -64,7 +64,8 @@ fn falls_with_entropy(runs: &[Run]) -> Claim {
     let [starts, ends] = [&first, &last].map(|steps| listed(steps.iter().map(|step| step.evpo())));
     let truths = runs.iter().flat_map(rises_only_with_entropy).collect_vec();
     let exceptions = truths.iter().filter(|truth| **truth == Some(false)).count();
-    let exceptions = format!(". It is proved to rise alone after {exceptions} of {} steps.", truths.len());
+    let exceptions =
+        format!(". After {exceptions} of {} steps it is proved to rise though entropy does not.", truths.len());
     let in_substance = all(first.iter().zip(&last).map(ends_lower));
     let test = " ends lower if entropy does, and rises only if entropy does. Corrected if only the first holds.";
     Claim {

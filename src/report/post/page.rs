@@ -79,13 +79,12 @@ fn lead(document: &mut Document, run: &Run) -> Result<()> {
 fn judge(document: &mut Document, claims: &[Claim], runs: &[&Run]) {
     let counts = claims.iter().map(Claim::outcome).sorted().dedup_with_count();
     document.heading("The post's claims");
-    document.paragraph(format!(
+    document.paragraph(
         "Each claim is put as a test of the computed values. It is confirmed if the test passes, corrected if only a \
-         weaker form does, refuted if neither does, and undecided if an enclosure is too wide to tell. \
-         Of {} claims: {}.",
-        claims.len(),
-        counts.map(|(count, outcome)| format!("{count} {outcome}")).join(", ")
-    ));
+         weaker form does, refuted if neither does, and undecided if an enclosure is too wide to tell.",
+    );
+    let counts = counts.map(|(count, outcome)| format!("{count} {outcome}")).join(", ");
+    document.paragraph(format!("Of {} claims: {counts}.", claims.len()));
     document.table("claims", runs, claims::table(claims), "The post's claims, tested");
 }
 
@@ -198,7 +197,9 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
         "A detour to the cue pays only if there is time to use it. In the T-maze, down is the only optimal first move \
          from horizon ",
         turning_horizon(t_maze),
-        " on.",
+        " up to ",
+        t_maze.by_horizon.last().map(|at| at.horizon),
+        ", the longest tried here.",
     ]);
     let caption = format!("The T-maze. {HORIZON_CAPTION}");
     document.figure("t-maze-horizon", &runs[..1], &figure::by_horizon(t_maze)?, caption);
