@@ -31,7 +31,7 @@ use crate::solver::{Limits, Stop};
 /// use evpo::{Episode, LoadOptions, Provenance, Report, ReportSettings};
 ///
 /// let model = evpo::load("tiger", &LoadOptions::default())?;
-/// let settings = ReportSettings::default();
+/// let settings = ReportSettings::work(Report::MODEL_WORK);
 /// let report = Report::of_model(&model, model.start(), &Episode::new(3), &Provenance::of(&model), &settings)?;
 /// assert!(report.file("numbers.tex").unwrap().contains(r"\newcommand{\evpoTigerV}{\ensuremath{11549/5000}}"));
 /// # Ok::<(), evpo::Error>(())
@@ -46,7 +46,7 @@ pub struct Report {
 /// How to make a [`Report`].
 #[derive(Clone)]
 pub struct ReportSettings<'a> {
-    /// What each question may spend. The default is [`Report::WORK`] and no clock, so that the result repeats.
+    /// What each question may spend. Results repeat only if work is the limit that stops them.
     pub limits: Limits,
     /// The command to cite in every file, if there is one.
     pub command: String,
@@ -54,15 +54,18 @@ pub struct ReportSettings<'a> {
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
-impl Default for ReportSettings<'_> {
-    fn default() -> Self {
-        Self { limits: Limits::work(Report::WORK), command: String::new(), progress: &|_, _| () }
+impl ReportSettings<'_> {
+    /// So many units of work for each question, no clock, no command and no progress.
+    pub fn work(units: u64) -> Self {
+        Self { limits: Limits::work(units), command: String::new(), progress: &|_, _| () }
     }
 }
 
 impl Report {
-    /// The usual work limit for each question.
-    pub const WORK: u64 = 200_000_000;
+    /// The usual work for each question about one model, where every question may be hard.
+    pub const MODEL_WORK: u64 = 50_000_000;
+    /// The usual work for each question about the post's noisy grid, where only a few are.
+    pub const POST_WORK: u64 = 400_000_000;
 
     /// Each file's path within the folder, with `/` between its parts, and its text.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {

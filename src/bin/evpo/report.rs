@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use clap::Arg;
+use clap::builder::ArgPredicate;
 use evpo::{PostScope, Report, ReportSettings, Result, Stop};
 
 use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs};
@@ -22,7 +23,9 @@ Examples:
 
 /// A longer episode costs more, and does not fit the figures.
 const USUAL_STEPS: usize = 10;
-static WORK: LazyLock<String> = LazyLock::new(|| format!("{:e}", Report::WORK));
+/// The default `--work-limit` with a MODEL and without.
+static WORK: LazyLock<[String; 2]> =
+    LazyLock::new(|| [Report::MODEL_WORK, Report::POST_WORK].map(|n| format!("{n:e}")));
 /// Away from a terminal, progress is logged once a run has taken this long.
 const QUIET: Duration = Duration::from_secs(5);
 
@@ -59,9 +62,11 @@ pub struct Args {
 fn adapt(arg: Arg) -> Arg {
     match arg.get_id().as_str() {
         "model" => arg.required(false),
-        "work_limit" => {
-            arg.help("Units of search work for each question; more narrows enclosures").default_value(WORK.as_str())
-        }
+        "work_limit" => arg
+            .help(format!("Search work for each question [default: {} with a MODEL, else {}]", WORK[0], WORK[1]))
+            .default_value_if("model", ArgPredicate::IsPresent, WORK[0].as_str())
+            .default_value(WORK[1].as_str())
+            .hide_default_value(true),
         "time_limit" => arg.help("Stop after this long; the results then may not repeat [default: none]"),
         "steps" => arg
             .help(format!("How many actions the agent takes [default: {USUAL_STEPS}, or the horizon if less]"))

@@ -64,7 +64,7 @@ impl Experiments {
     pub fn conduct(scope: PostScope, settings: &ReportSettings) -> Result<Self> {
         // These take a moment, so they have no limit and need no progress.
         let limits = Limits { threads: settings.limits.threads, ..Limits::none() };
-        let crew = Crew::new(&ReportSettings { limits, ..ReportSettings::default() }, 4, 0)?;
+        let crew = Crew::new(&ReportSettings { limits, progress: &|_, _| (), ..settings.clone() }, 4, 0)?;
         let (t_maze, invisible_goal) = crew.pool.join(|| T_MAZE.explore(&crew), || INVISIBLE_GOAL.explore(&crew));
         let (t_maze, invisible_goal) = (t_maze?, invisible_goal?);
         let model = &invisible_goal.study.run.model;

@@ -102,7 +102,11 @@ fn episode(
     document.figure(&format!("{name}-time"), &runs, &figure::over_time(curves)?, over_time_caption());
     document.figure(&format!("{name}-actions"), &[run], &figure::action_maps(run)?, titled(action_maps_caption()));
     let worst = published::worst_error(printed, run);
-    document.paragraph(phrase![format!("{title}: the values that the post prints are off by up to "), worst, "."]);
+    document.paragraph(phrase![
+        format!("{title}: the values that the post prints differ from these by up to "),
+        worst,
+        "."
+    ]);
     let caption = format!("{title}: the post's values beside the true ones");
     document.table(&format!("{name}-published"), &[run], published::table(printed, run), caption);
     Ok(())

@@ -53,8 +53,12 @@ fn from_tenths(tenths: i8) -> Value {
 
 /// The printed values are rounded, so an error is never exact.
 fn error_cell(error: Value) -> Cell {
-    let hundredths = Exact::from_parts((&error.lower * Exact::from(100)).round(), 100u8.into());
-    if error.is_exact() { Cell::Approximate(to_float(&hundredths)) } else { Cell::Brief(error) }
+    let [lower, upper] = [&error.lower, &error.upper].map(|bound| (bound * Exact::from(100)).round());
+    if lower == upper {
+        Cell::Approximate(to_float(&Exact::from_parts(lower, 100u8.into())))
+    } else {
+        Cell::Brief(error)
+    }
 }
 
 pub fn table(printed: &[Printed], run: &Run) -> Table {

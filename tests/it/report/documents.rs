@@ -112,11 +112,19 @@ fn full_report_has_narrow_enclosures_and_is_what_the_findings_show() {
         report.files().filter(|(path, _)| path.contains("noisy-grid") && path.ends_with("episode-actions.csv"));
     let episodes = episodes.map(|(_, csv)| rows(csv)).collect_vec();
     assert_eq!(episodes.iter().map(Vec::len).collect_vec(), [50; 4]);
+    let bounds = |cell: &str| {
+        let ends = cell.trim_matches(['[', ']']).split(", ").map(|bound| parse_number(bound).unwrap());
+        ends.minmax().into_option().unwrap()
+    };
+    // Q(up) at the start for σ = 1, 1/100, 1/2 and 3/2, from an independent search in floats.
+    for (episode, known) in episodes.iter().zip(["2.81480829707", "2", "2.321207343", "3.25095027017"]) {
+        let ((lower, upper), slack) = (bounds(&episode[0]["q"]), parse_number("1e-9").unwrap());
+        assert!((lower - &slack..upper + slack).contains(&parse_number(known).unwrap()), "{:#?}", episode[0]);
+    }
     for (row, heading) in
         episodes.iter().flatten().cartesian_product(["v", "v_inf", "evpo_inf", "q", "q_inf", "eqpo_inf"])
     {
-        let bounds = row[heading].trim_matches(['[', ']']).split(", ").map(|bound| parse_number(bound).unwrap());
-        let (lower, upper) = bounds.minmax().into_option().unwrap();
+        let (lower, upper) = bounds(&row[heading]);
         assert!(upper - lower <= Rational::new(1.into(), 5.into()), "{heading} in {row:#?}");
     }
 }

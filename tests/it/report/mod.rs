@@ -15,7 +15,7 @@ use evpo::{PostScope, Report, ReportSettings};
 static QUICK: LazyLock<Report> = LazyLock::new(|| Report::of_post(PostScope::WithoutNoisyGrid, &settings()).unwrap());
 
 fn settings() -> ReportSettings<'static> {
-    ReportSettings { command: "evpo report --out DIR".to_owned(), ..ReportSettings::default() }
+    ReportSettings { command: "evpo report --out DIR".to_owned(), ..ReportSettings::work(Report::POST_WORK) }
 }
 
 /// The rows of a CSV text, by heading.
