@@ -8,12 +8,13 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use super::{Budget, heap_bytes};
-use crate::model::{Belief, Index, Model};
+use crate::model::{Belief, Index};
 use crate::number::{Exact, Value};
-use crate::solver::{Solver, Stop};
+use crate::solver::{Range, Solver, Stop};
 
-/// A number for each state, over one denominator.
+/// V^MDP of each state with so many steps left, over one denominator.
 struct Stage {
+    steps: usize,
     numerators: Vec<IBig>,
     denominator: UBig,
 }
@@ -26,35 +27,29 @@ pub(super) fn seeing_the_state(
     horizon: usize,
 ) -> (Value, Option<Stop>) {
     let model = solver.model();
-    let zero = Exact::ZERO;
-    let terminal = |state: usize| model.terminal_gains().iter().map(|vector| &vector[state]).max();
-    let terminal = (0..model.states().count()).map(|state| terminal(state).unwrap_or(&zero)).collect_vec();
     let mut stages = Vec::new();
-    let mut done = 0;
-    let stop = iterate(solver, &mut budget, &terminal, horizon, &mut stages, &mut done).err();
-
-    let (reached, next_gain) = match &stages[..] {
-        [.., last] if done == horizon => return (Value::point(last.mean(belief)), None),
-        [before, last] => (last.mean(belief), last.less(before).weighted(model.exact_discount())),
-        _ => (belief.expectation(|state| terminal[state.position()]), first_gain(model, &terminal)),
+    let stop = iterate(solver, &mut budget, horizon, &mut stages).err();
+    let value = match &stages[..] {
+        [.., last] if last.steps == horizon => Value::point(last.mean(belief)),
+        [before, last] => {
+            let next_gain = last.less(before).weighted(model.exact_discount());
+            let (fewest, most) = discounted_count(model.exact_discount(), horizon - last.steps);
+            let (short, long) = (next_gain.weighted(&fewest), next_gain.weighted(&most));
+            let rest = Value::between(short.lower.min(long.lower), short.upper.max(long.upper));
+            Value::point(last.mean(belief)).plus(&rest)
+        }
+        _ => Range::of(model).of_any_policy(model, horizon),
     };
-    let (fewest, most) = discounted_count(model.exact_discount(), horizon - done);
-    let ends = [next_gain.weighted(&fewest), next_gain.weighted(&most)];
-    let value = Value::point(reached).plus(&range(ends.iter().flat_map(|end| [&end.lower, &end.upper])));
     let stop = stop.filter(|_| !value.is_exact());
     (value, stop)
 }
 
-/// Leaves the last two stages in `stages`, and the number of backups in `done`.
-fn iterate(
-    solver: &Solver,
-    budget: &mut Budget,
-    terminal: &[&Exact],
-    horizon: usize,
-    stages: &mut Vec<Stage>,
-    done: &mut usize,
-) -> Result<(), Stop> {
+/// Leaves the last two stages in `stages`, even if a limit stops it.
+fn iterate(solver: &Solver, budget: &mut Budget, horizon: usize, stages: &mut Vec<Stage>) -> Result<(), Stop> {
     let model = solver.model();
+    let zero = Exact::ZERO;
+    let terminal = |state: usize| model.terminal_gains().iter().map(|vector| &vector[state]).max();
+    let terminal = (0..model.states().count()).map(|state| terminal(state).unwrap_or(&zero)).collect_vec();
     let cells = || model.states().iter().cartesian_product(model.actions().iter());
     let numbers = cells().map(|(s, a)| model.gain(s, a)).chain(terminal.iter().copied());
     let gain_scale = budget.common_denominator(solver, numbers.map(Exact::denominator))?;
@@ -64,9 +59,9 @@ fn iterate(
 
     budget.hold(solver, stage_bytes(&gain_scale))?;
     let numerators = terminal.iter().map(|value| scaled(value, &gain_scale)).collect();
-    stages.push(Stage { numerators, denominator: gain_scale });
+    stages.push(Stage { steps: 0, numerators, denominator: gain_scale });
     let discount = model.exact_discount();
-    while *done < horizon {
+    for steps in 1..=horizon {
         let last = &stages[stages.len() - 1];
         let denominator = &last.denominator * &row_scale * discount.denominator();
         budget.hold(solver, stage_bytes(&denominator))?;
@@ -86,8 +81,7 @@ fn iterate(
         if stages.len() == 2 {
             budget.release(stage_bytes(&stages.remove(0).denominator));
         }
-        stages.push(Stage { numerators, denominator });
-        *done += 1;
+        stages.push(Stage { steps, numerators, denominator });
     }
     Ok(())
 }
@@ -106,18 +100,6 @@ impl Stage {
         let over = |numerator| Exact::from_parts(numerator, self.denominator.clone());
         Value::between(over(least), over(greatest))
     }
-}
-
-/// Encloses V_1 − V_0 at every state.
-fn first_gain(model: &Model, terminal: &[&Exact]) -> Value {
-    let gains = model.states().iter().flat_map(|s| model.actions().iter().map(move |a| model.gain(s, a)));
-    let terminal = range(terminal.iter().copied());
-    range(gains).plus(&terminal.weighted(model.exact_discount())).minus(&terminal)
-}
-
-fn range<'a>(numbers: impl Iterator<Item = &'a Exact>) -> Value {
-    let (least, greatest) = numbers.minmax().into_option().expect("a model has a state and an action");
-    Value::between(least.clone(), greatest.clone())
 }
 
 /// Bounds on 1 + γ + … + γ^(steps−1) that need no long power.

@@ -121,7 +121,7 @@ impl Reachable {
     }
 
     /// Whether [`Reached::case`] is set.
-    pub fn has_cases(&self) -> bool {
+    pub(crate) fn has_cases(&self) -> bool {
         self.case_names.len() > 1
     }
 

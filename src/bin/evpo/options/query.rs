@@ -77,10 +77,8 @@ pub struct StartArgs {
 
 /// Where a run starts.
 pub struct Start {
-    /// The belief after `--belief` and `--observe`.
-    pub before_history: Belief,
     pub history: History,
-    /// The belief after `--history` too.
+    /// The belief after `--belief`, `--observe` and `--history`.
     pub belief: Belief,
     /// The model's provenance, with any repair to `--belief`.
     pub provenance: Provenance,
@@ -99,6 +97,6 @@ impl StartArgs {
         let history =
             History::parse(model, self.history.as_deref().unwrap_or_default()).map_err(within("--history"))?;
         let provenance = Provenance::of(model).with_repairs(&repairs);
-        Ok(Start { belief: model.follow(&belief, &history)?, before_history: belief, history, provenance })
+        Ok(Start { belief: model.follow(&belief, &history)?, history, provenance })
     }
 }
