@@ -1,0 +1,101 @@
+//! Tables keep names plain and never let an inexact number look exact. Files are written whole or not at all.
+
+use std::io::Write;
+
+use evpo::{Blind, Cell, Error, Table, TableFormat, Value, parse_number, write_file};
+
+use crate::support::Folder;
+
+fn between(lower: &str, upper: &str) -> Value {
+    Value::new(&parse_number(lower).unwrap(), &parse_number(upper).unwrap()).unwrap()
+}
+
+fn exact(number: &str) -> Value {
+    between(number, number)
+}
+
+#[test]
+fn names_stay_plain_text() {
+    let mut table = Table::new([Cell::from("name"), Cell::symbol("Q", Blind::Forever)]);
+    table.push([Cell::from(r#"=a_b%&<c>|"d""#), exact("-3/2").into()]);
+    table.push([Cell::from("[x]\\{$#~^*}--"), Cell::Empty]);
+    for (format, lines) in [
+        (TableFormat::Text, [r#"=a_b%&<c>|"d"  -3/2"#, r"[x]\{$#~^*}--"]),
+        (TableFormat::Csv, [r#""'=a_b%&<c>|""d""",-3/2"#, r"[x]\{$#~^*}--,"]),
+        (TableFormat::Markdown, [r#"| =a\_b%\&\<c\>\|"d"   | -3/2 |"#, r"| \[x\]\\{\$\#\~^\*}-- |      |"]),
+        (
+            TableFormat::Latex,
+            [
+                r"=a\_b\%\&\textless{}c\textgreater{}\textbar{}\texttt{\char34}d\texttt{\char34} & \ensuremath{-3/2} \\",
+                r"{[}x{]}\textbackslash{}\{\$\#\textasciitilde{}\textasciicircum{}{*}\}-{}- &  \\",
+            ],
+        ),
+        (
+            TableFormat::Html,
+            [
+                r#"<tr><td>=a_b%&amp;&lt;c&gt;|&quot;d&quot;</td><td class="number">-3/2</td></tr>"#,
+                r#"<tr><td>[x]\{$#~^*}--</td><td class="number"></td></tr>"#,
+            ],
+        ),
+    ] {
+        let text = table.render(format);
+        lines.iter().for_each(|line| assert!(text.lines().any(|found| found == *line), "{line} is not in\n{text}"));
+    }
+}
+
+#[test]
+fn wide_characters_keep_columns_aligned() {
+    let mut table = Table::new(["name", "n"]);
+    table.push([Cell::from("虎虎虎"), 1.into()]);
+    table.push([Cell::from("e\u{301}"), 20.into()]);
+    assert_eq!(table.render(TableFormat::Text), "name     n\n虎虎虎   1\ne\u{301}       20\n");
+}
+
+#[test]
+fn inexact_numbers_are_marked_and_explained() {
+    let long = exact("-4420953909/1600000000");
+    for (cell, text, csv, key) in [
+        (Cell::from(exact("11549/5000")), "11549/5000", "11549/5000", None),
+        (Cell::from(&long), "≈-2.763096193", "-4420953909/1600000000", Some("--format json")),
+        (Cell::Brief(long.clone()), "≈-2.76", "-4420953909/1600000000", Some("--format json")),
+        (Cell::from(between("-1/3", "1/3")), "[-0.3334, 0.3334]", "\"[-1/3, 1/3]\"", Some("true enclosure")),
+        (Cell::Brief(between("2.8149", "2.8151")), "[2.81, 2.82]", "\"[28149/10000, 28151/10000]\"", Some("enclosure")),
+        (Cell::Approximate(1.0), "≈1", "≈1", None),
+    ] {
+        let mut table = Table::new(["x"]);
+        table.push([cell]);
+        let shown = table.render(TableFormat::Text);
+        assert_eq!(shown.lines().nth(1), Some(text));
+        assert!(key.map_or(shown.lines().count() == 2, |key| shown.contains(key)), "{shown}");
+        assert_eq!(table.render(TableFormat::Csv), format!("x\n{csv}\n"));
+    }
+    let tiny = Cell::from(exact("-1e-30")).render(TableFormat::Latex);
+    assert_eq!(tiny, r"\ensuremath{{\approx}{-1.000000000 \times 10^{-30}}}");
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let folder = Folder::new().with("result", "old");
+    let failure = write_file(folder.path("result"), |out| {
+        out.write_all(&[b'x'; 100_000])?;
+        Err::<(), _>(Error::new("no more"))
+    });
+    assert_eq!((failure, folder.read("result")), (Err(Error::new("no more")), "old".to_owned()));
+    assert_eq!(std::fs::read_dir(folder.path(".")).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new().with("private", "old").with("usual", "");
+    let mode = |name| std::fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
+    std::fs::set_permissions(folder.path("private"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("private", folder.path("link")).unwrap();
+    for name in ["link", "fresh"] {
+        write_file(folder.path(name), |out| Ok(out.write_all(b"new")?)).unwrap();
+    }
+    assert_eq!((folder.read("private"), mode("private"), mode("fresh")), ("new".to_owned(), 0o640, mode("usual")));
+    assert!(folder.path("link").is_symlink());
+}
