@@ -12,11 +12,11 @@ use rand_chacha::ChaCha8Rng;
 
 use super::AgentSettings;
 use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, keep_going, sparse};
-use crate::audit::{Answer, Policy, Question, gain_range};
+use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, Index, Model, Observation};
 use crate::number::{Exact, to_float};
-use crate::solver::Blind;
+use crate::solver::{Blind, Range};
 
 const MAX_STATES: usize = 1000;
 const MAX_SAMPLES: usize = 1_000_000;
@@ -158,7 +158,7 @@ impl Lsvi {
             }
             pool.equations.solve(&moments)
         };
-        let range = gain_range(model, self.stages.len() + 1).approximate();
+        let range = Range::of(model).of_any_policy(model, self.stages.len() + 1).approximate();
         Fit { weights: (0..model.actions().count()).map(regress).collect(), range }
     }
 }

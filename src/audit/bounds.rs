@@ -1,12 +1,10 @@
-//! Bounds that hold for every policy, and the enclosure of the infinite-horizon optimum that follows from them.
-
-use itertools::Itertools;
+//! Values at the two extremes of the horizon: with no step left, and with no end.
 
 use super::tally::rounded_outward;
 use crate::error::{Error, Result};
 use crate::model::{Belief, Index, Model, Sense};
 use crate::number::{Exact, Value, to_float};
-use crate::solver::{Limits, Solver};
+use crate::solver::{Limits, Range, Solver};
 
 /// Turns a gain into the model's own sense, or back.
 pub(super) fn oriented(model: &Model, value: &Value) -> Value {
@@ -19,30 +17,8 @@ pub(super) fn terminal_gain(model: &Model, belief: &Belief) -> Exact {
     values.max().unwrap_or_default()
 }
 
-fn span<'a>(numbers: impl Iterator<Item = &'a Exact>) -> Value {
-    let ends = numbers.minmax().into_option();
-    ends.map_or(Value::point(Exact::ZERO), |(least, most)| Value::between(least.clone(), most.clone()))
-}
-
-/// Encloses the gain of any one step.
-fn step_range(model: &Model) -> Value {
-    span(model.states().iter().cartesian_product(model.actions().iter()).map(|(s, a)| model.gain(s, a)))
-}
-
-fn terminal_range(model: &Model) -> Value {
-    span(model.terminal_gains().iter().flatten())
-}
-
 fn power(base: &Exact, exponent: usize) -> Exact {
     Exact::from_parts(base.numerator().pow(exponent), base.denominator().pow(exponent))
-}
-
-/// Encloses what any policy gains in `steps` steps from any belief.
-pub(crate) fn gain_range(model: &Model, steps: usize) -> Value {
-    let discount = model.exact_discount();
-    let last = power(discount, steps);
-    let weight = if discount.is_one() { Exact::from(steps) } else { (Exact::ONE - &last) / (Exact::ONE - discount) };
-    step_range(model).weighted(&weight).plus(&terminal_range(model).weighted(&last))
 }
 
 /// Encloses the optimal infinite-horizon value at `belief`, to within 10⁻¹⁰ if `limits` allow. It needs γ < 1.
@@ -57,7 +33,8 @@ pub fn infinite_horizon_value(model: &Model, belief: &Belief, limits: &Limits) -
     if discount.is_one() {
         return Err(Error::new("an infinite horizon needs a discount below 1"));
     }
-    let tail = step_range(model).weighted(&(Exact::ONE / (Exact::ONE - discount))).minus(&terminal_range(model));
+    let range = Range::of(model);
+    let tail = range.rewards.weighted(&(Exact::ONE / (Exact::ONE - discount))).minus(&range.terminal);
     // Any horizon gives a true enclosure, so floats may choose it.
     let needed = libm::log(WIDTH / to_float(&(&tail.upper - &tail.lower))) / libm::log(to_float(discount));
     let horizon = (needed.ceil().clamp(1.0, LONGEST) as usize).max(1);

@@ -18,10 +18,8 @@ use crate::model::Belief;
 use crate::number::{Exact, Value};
 use crate::solver::{Blind, Limits, Solver, Stop};
 
-/// The most work for each question behind a hint.
-const HINT_WORK: u64 = 20_000_000;
-/// The work for an infinite-horizon enclosure, when no work limit is given.
-const INFINITE_WORK: u64 = 100_000_000;
+/// The most work for each question behind a hint, and the default for an infinite-horizon enclosure.
+const SIDE_WORK: u64 = 20_000_000;
 
 /// Everything that a solver answered. Judging it no longer needs the solver, so may happen on another thread.
 pub struct Interview<'a> {
@@ -39,14 +37,26 @@ impl Interview<'_> {
         let mut solver = Solver::new(model, &self.limits_left());
         let optimum = solver.solve_cases(start, *horizon, &[])?;
         let optimal_value = optimum.v();
-        let infinite_horizon = self.sort_out_values(&optimal_value)?;
+        let (values, estimate) = (self.auditor.values.unwrap_or(self.values), self.estimate_at_start());
+        self.keep_finite_estimates(values);
         let (samples, beliefs_answered) = (sample(&self.walk.visits), self.walk.visits.len());
         let (scores, scoring_stop) = score(std::mem::take(&mut self.walk.visits), &mut solver)?;
-        let stop = self.walk.stop.or(optimum.stop().filter(|_| !optimal_value.is_exact())).or(scoring_stop);
-        let work = Some(limits.work.unwrap_or(u64::MAX).min(HINT_WORK));
-        let hints = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() });
         let beliefs_audited = scores.beliefs;
-        let (value_errors, decision_loss) = scores.finish();
+        let (mut value_errors, decision_loss) = scores.finish();
+
+        // The side questions come last, so that they cannot starve the rest.
+        let infinite_horizon = self.infinite_horizon(values, estimate, &optimal_value)?;
+        let mut hinted = Vec::new();
+        if infinite_horizon.is_some() {
+            value_errors.clear();
+        } else {
+            let work = Some(limits.work.unwrap_or(SIDE_WORK).min(SIDE_WORK));
+            hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() });
+        }
+        let stop = (self.walk.stop)
+            .or(optimum.stop().filter(|_| !optimal_value.is_exact()))
+            .or(scoring_stop)
+            .or(solver.expired().filter(|_| infinite_horizon.is_some()));
         if stop.is_none() && value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none() {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
         }
@@ -61,7 +71,7 @@ impl Interview<'_> {
             value_errors,
             decision_loss,
             infinite_horizon,
-            hints,
+            hints: hinted,
             notes: self.walk.notes,
             stop,
         })
@@ -72,41 +82,48 @@ impl Interview<'_> {
         Limits { time: limits.time.map(|time| time.saturating_sub(self.started.elapsed())), ..limits.clone() }
     }
 
-    /// Checks an infinite-horizon value, and keeps only the estimates that are finite-horizon ones.
-    fn sort_out_values(&mut self, finite: &Value) -> Result<Option<InfiniteHorizon>> {
-        let (horizon, values) = (self.auditor.horizon, self.auditor.values.unwrap_or(self.values));
-        let infinite = match (values, self.estimate_at_start()) {
-            (Values::Infinite, Some(estimate)) => Some(self.check_infinite(estimate)?),
-            (Values::Infinite, None) => {
-                self.walk.notes.push("The solver gave no value at the start to check.".to_owned());
-                None
-            }
-            (Values::Unstated, Some(estimate)) => {
-                let finite_error = distance(&estimate, finite);
-                let fits = finite_error.approximate().1 <= 1e-9 * estimate.approximate().0.abs().max(1.0);
-                let open = !fits && !self.auditor.model.exact_discount().is_one();
-                let infinite = open.then(|| self.check_infinite(estimate)).transpose()?;
-                let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
-                let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
-                self.walk.notes.push(format!("The file states no horizon. Its value is checked as one for {taken}."));
-                infinite
-            }
-            _ => None,
-        };
-        let any_finite = values == Values::Finite || (values == Values::Unstated && infinite.is_none());
-        // One set of vectors stands for one horizon, so it claims nothing further on.
-        let at_every_step = self.values == Values::Finite;
+    /// Drops the estimates that cannot be finite-horizon values.
+    fn keep_finite_estimates(&mut self, values: Values) {
+        let any_finite = matches!(values, Values::Finite | Values::Unstated);
         for visit in &mut self.walk.visits {
-            if !(any_finite && (at_every_step || visit.place.steps_left == horizon)) {
+            // One set of vectors stands for one horizon, so it claims nothing further on.
+            if !(any_finite && (self.values == Values::Finite || visit.place.steps_left == self.auditor.horizon)) {
                 visit.answer.estimates = Vec::new();
             }
         }
-        Ok(infinite)
+    }
+
+    /// Checks the `estimate` at the start, if it is for an infinite horizon.
+    fn infinite_horizon(
+        &mut self,
+        values: Values,
+        estimate: Option<Value>,
+        finite: &Value,
+    ) -> Result<Option<InfiniteHorizon>> {
+        match (values, estimate) {
+            (Values::Infinite, Some(estimate)) => self.check_infinite(estimate).map(Some),
+            (Values::Infinite, None) => {
+                self.walk.notes.push("The solver gave no value at the start to check.".to_owned());
+                Ok(None)
+            }
+            (Values::Unstated, Some(estimate)) => {
+                let finite_error = distance(&estimate, finite);
+                let fits = finite_error.approximate().0 <= 1e-9 * estimate.approximate().0.abs().max(1.0);
+                let open = !fits && !self.auditor.model.exact_discount().is_one();
+                let infinite = open.then(|| self.check_infinite(estimate)).transpose()?;
+                let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
+                let horizon = self.auditor.horizon;
+                let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
+                self.walk.notes.push(format!("The file states no horizon. Its value is checked as one for {taken}."));
+                Ok(infinite)
+            }
+            _ => Ok(None),
+        }
     }
 
     fn check_infinite(&self, estimate: Value) -> Result<InfiniteHorizon> {
         let Auditor { model, start, limits, .. } = self.auditor;
-        let limits = Limits { work: limits.work.or(Some(INFINITE_WORK)), ..self.limits_left() };
+        let limits = Limits { work: limits.work.or(Some(SIDE_WORK)), ..self.limits_left() };
         let optimal_value = infinite_horizon_value(model, start, &limits)?;
         Ok(InfiniteHorizon { error: distance(&estimate, &optimal_value), estimate, optimal_value })
     }

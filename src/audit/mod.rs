@@ -21,7 +21,6 @@ mod walk;
 
 pub use answer::{Answer, Quantity};
 pub use auditor::Auditor;
-pub(crate) use bounds::gain_range;
 pub use bounds::infinite_horizon_value;
 pub use estimates::EstimateTable;
 pub use findings::{Audit, Check, Comparison, Decision, DecisionLoss, Hint, InfiniteHorizon, ValueError};

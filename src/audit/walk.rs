@@ -12,13 +12,13 @@ use itertools::Itertools;
 
 use super::answer::Answer;
 use super::auditor::Auditor;
-use super::bounds::{gain_range, terminal_gain};
+use super::bounds::terminal_gain;
 use super::place::{Place, Trail};
 use super::policy::{Deadline, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::Belief;
 use crate::number::{Exact, Value};
-use crate::solver::Stop;
+use crate::solver::{Range, Stop};
 
 /// The work charged for each entry of a belief, to be on a par with the solver's units.
 const WORK_PER_ENTRY: u64 = 40;
@@ -114,7 +114,8 @@ impl<'a> Walker<'a> {
                 }
             }
             if !skipped.is_zero() {
-                unexplored = unexplored.plus(&gain_range(self.auditor.model, steps_left).weighted(&skipped));
+                let model = self.auditor.model;
+                unexplored = unexplored.plus(&Range::of(model).of_any_policy(model, steps_left).weighted(&skipped));
             }
             nodes = next.nodes;
         }

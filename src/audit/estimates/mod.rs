@@ -17,6 +17,7 @@ use super::policy::Policy;
 use super::walk::Visit;
 use crate::error::{Error, Result, excerpt};
 use crate::formats::read_text;
+use crate::model::limits::Size;
 use crate::model::{Action, Belief, History, Model, Observation};
 
 /// A solver's estimates at some beliefs. Columns are matched by name; `docs/audit.md` lists them.
@@ -139,6 +140,7 @@ impl EstimateTable {
 struct HistoryTree<'m> {
     model: &'m Model,
     roots: usize,
+    size: Size,
     nodes: Vec<(Belief, Trail)>,
     children: HashMap<(usize, Action, Observation), usize>,
 }
@@ -146,7 +148,7 @@ struct HistoryTree<'m> {
 impl<'m> HistoryTree<'m> {
     fn new(auditor: &Auditor<'m>) -> Self {
         let nodes: Vec<_> = auditor.starts().into_iter().map(|(_, belief)| (belief, Trail::default())).collect();
-        Self { model: auditor.model, roots: nodes.len(), nodes, children: HashMap::new() }
+        Self { model: auditor.model, roots: nodes.len(), size: Size::default(), nodes, children: HashMap::new() }
     }
 
     fn follow(&mut self, root: usize, history: &History) -> Result<usize> {
@@ -155,7 +157,9 @@ impl<'m> HistoryTree<'m> {
                 return Ok(*child);
             }
             let (belief, trail) = &self.nodes[node];
-            self.nodes.push((self.model.update(belief, action, observation)?, trail.then(action, observation)));
+            let next = self.model.update(belief, action, observation)?;
+            self.size.add_row(&next)?;
+            self.nodes.push((next, trail.then(action, observation)));
             self.children.insert((node, action, observation), self.nodes.len() - 1);
             Ok(self.nodes.len() - 1)
         })

@@ -10,16 +10,27 @@ use super::{Address, Entry, EstimateTable};
 use crate::audit::answer::Estimate;
 use crate::audit::{Answer, Quantity};
 use crate::error::{Error, Result, excerpt};
+use crate::model::limits::Size;
 use crate::model::{Action, Belief, Distribution, History, Model, State};
 use crate::number::{Exact, Literal};
 use crate::solver::check_horizon;
+
+/// What a row counts towards the size limit, beside its cells.
+const ROW_SIZE: usize = 8;
 
 pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
     let vocabulary = Vocabulary::new(model);
     let text = if text.contains('\n') { text.into() } else { std::borrow::Cow::from(text.replace('\r', "\n")) };
     let header = Header::find(&text, &vocabulary)?;
-    let mut reader =
-        Rows { model, vocabulary, numbers: Numbers::default(), decimals: 0, blanks: 0, groups: Vec::new() };
+    let mut reader = Rows {
+        model,
+        vocabulary,
+        numbers: Numbers::default(),
+        decimals: 0,
+        blanks: 0,
+        size: Size::default(),
+        groups: Vec::new(),
+    };
     let mut known = HashMap::new();
     for (line, record) in records(&text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
         let cells = cells(&record);
@@ -75,6 +86,7 @@ struct Rows<'m> {
     numbers: Numbers,
     decimals: usize,
     blanks: usize,
+    size: Size,
     groups: Vec<Group>,
 }
 
@@ -87,6 +99,8 @@ impl Rows<'_> {
         }
         let row = header.columns.iter().copied().zip(cells.iter().copied().chain(std::iter::repeat(""))).collect_vec();
         let address = self.address(&row, line)?;
+        self.size.add(ROW_SIZE + width + address.history.as_ref().map_or(0, |history| history.0.len()) / 4)?;
+        address.belief.iter().try_for_each(|belief| self.size.add_row(belief))?;
         let named = row.iter().find(|(column, _)| *column == Column::Action && header.row_per_action);
         let action = named.map(|(_, cell)| self.vocabulary.actions.find(cell)).transpose()?;
         let group = self.group(address, action, line, known)?;
@@ -129,6 +143,7 @@ impl Rows<'_> {
             (Column::Estimate(quantity, action), _) => {
                 let action = action.or(own).filter(|_| quantity != Quantity::V);
                 let number = self.numbers.read(cell, line)?;
+                self.size.add_excess(&number)?;
                 let estimates = &mut group.entry.answer.estimates;
                 // V may stand again in each action's row.
                 if action.is_some() || !estimates.iter().any(|known| known.action.is_none() && known.number == number) {
