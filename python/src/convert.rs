@@ -1,0 +1,175 @@
+//! Numbers, names, beliefs and errors, in both directions.
+
+use evpo::{Belief, History, Index, Key, Names, Rational, Repairs, Value};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyFloat, PyString};
+use pyo3::{IntoPyObjectExt, create_exception, intern};
+
+create_exception!(evpo, EvpoError, PyValueError, "Bad input, or a certificate that was not accepted.");
+create_exception!(evpo, LimitReached, PyRuntimeError, "A limit left an enumeration unfinished.");
+
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T, E: ToString> OrRaise<T> for Result<T, E> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| EvpoError::new_err(error.to_string()))
+    }
+}
+
+/// Two exact bounds on a value that a limit left unfinished.
+#[pyclass(frozen, eq, module = "evpo")]
+#[derive(PartialEq)]
+pub struct Enclosure(Value);
+
+#[pymethods]
+impl Enclosure {
+    /// A bound that the value is never below.
+    #[getter]
+    fn lower(&self) -> Rational {
+        self.0.lower()
+    }
+
+    /// A bound that the value is never above.
+    #[getter]
+    fn upper(&self) -> Rational {
+        self.0.upper()
+    }
+
+    fn __contains__(&self, number: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(self.0.contains(&fraction(number)?))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Enclosure{}", evpo::Cell::from(&self.0).render(evpo::TableFormat::Text))
+    }
+}
+
+/// Becomes a `Fraction` or an `Enclosure`.
+#[derive(Clone)]
+pub struct Figure(pub Value);
+
+impl<'py> IntoPyObject<'py> for Figure {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        match self.0.exact() {
+            Some(exact) => exact.into_bound_py_any(py),
+            None => Enclosure(self.0).into_bound_py_any(py),
+        }
+    }
+}
+
+impl From<&Value> for Figure {
+    fn from(value: &Value) -> Self {
+        Self(value.clone())
+    }
+}
+
+/// Becomes a `dict` in this order.
+pub struct Pairs<K, V>(pub Vec<(K, V)>);
+
+impl<K, V> FromIterator<(K, V)> for Pairs<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().collect())
+    }
+}
+
+impl<'py, K: IntoPyObject<'py>, V: IntoPyObject<'py>> IntoPyObject<'py> for Pairs<K, V> {
+    type Target = PyDict;
+    type Output = Bound<'py, PyDict>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        pyo3::types::IntoPyDict::into_py_dict(self.0, py)
+    }
+}
+
+pub fn named<'a, I: Index>(names: &'a Names<I>, chances: &evpo::Distribution<I>) -> Pairs<&'a str, Rational> {
+    chances.iter().map(|(item, chance)| (names.name(item), chance)).collect()
+}
+
+pub fn steps(model: &evpo::Model, history: &History) -> Vec<(String, String)> {
+    history.names(model).map(|(action, seen)| (action.to_owned(), seen.to_owned())).collect()
+}
+
+/// The word that JSON output uses for a variant, such as `time-limit`.
+pub fn word(variant: impl serde::Serialize) -> Option<String> {
+    serde_json::to_value(variant).ok()?.as_str().map(str::to_owned)
+}
+
+/// How a number spells itself. For NumPy's floats too, that is the shortest decimal in their own precision.
+pub fn spelling(number: &Bound<PyAny>) -> PyResult<String> {
+    match number.cast::<PyFloat>() {
+        Ok(float) => Ok(format!("{:?}", float.value())),
+        Err(_) => Ok(number.str()?.to_cow()?.into_owned()),
+    }
+}
+
+pub fn fraction(number: &Bound<PyAny>) -> PyResult<Rational> {
+    // Python refuses to spell a very long integer.
+    if number.hasattr("denominator")? { number.extract() } else { evpo::parse_number(&spelling(number)?).or_raise() }
+}
+
+/// `None` where Python says that the object is of the wrong kind. Any other exception, such as Ctrl-C, stands.
+pub fn if_supported<T>(py: Python, attempt: PyResult<T>) -> PyResult<Option<T>> {
+    match attempt {
+        Err(error) if error.is_instance_of::<PyTypeError>(py) => Ok(None),
+        attempt => attempt.map(Some),
+    }
+}
+
+type Entry<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+/// The entries of a mapping, or `None` for anything else.
+pub fn entries<'py>(object: &Bound<'py, PyAny>) -> PyResult<Option<Vec<Entry<'py>>>> {
+    let Some(items) = object.getattr_opt(intern!(object.py(), "items"))? else { return Ok(None) };
+    items.call0()?.try_iter()?.map(|entry| entry?.extract()).collect::<PyResult<_>>().map(Some)
+}
+
+/// An item by its position, or else by the name that `str` gives it.
+pub fn item<I: Index>(names: &Names<I>, key: &Bound<PyAny>) -> PyResult<I> {
+    if !key.is_instance_of::<PyString>()
+        && let Some(position) = if_supported(key.py(), key.extract::<usize>())?
+    {
+        return position.resolve(names).or_raise();
+    }
+    names.find(&key.str()?.to_cow()?).or_raise()
+}
+
+/// From text as for `--belief`, a mapping by state, or a probability for each state in order.
+pub fn belief(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<(Belief, Repairs)> {
+    if let Ok(text) = given.cast::<PyString>() {
+        return model.parse_belief(&text.to_cow()?, false).or_raise();
+    }
+    let mut chances = Vec::new();
+    if let Some(entries) = entries(given)? {
+        for (state, chance) in entries {
+            chances.push((item(model.states(), &state)?, fraction(&chance)?));
+        }
+    } else if given.len()? == model.states().count() {
+        for (state, chance) in model.states().iter().zip(given.try_iter()?) {
+            chances.push((state, fraction(&chance?)?));
+        }
+    } else {
+        let (given, states) = (given.len()?, model.states().count());
+        return Err(EvpoError::new_err(format!("the belief has {given} probabilities, but there are {states} states")));
+    }
+    model.checked_belief(chances, false).or_raise()
+}
+
+/// From text as for `--history`, or (action, observation) pairs.
+pub fn history(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<History> {
+    if let Ok(text) = given.cast::<PyString>() {
+        return History::parse(model, &text.to_cow()?).or_raise();
+    }
+    let step = |pair: PyResult<Bound<PyAny>>| match &pair?.extract::<Vec<Bound<PyAny>>>().unwrap_or_default()[..] {
+        [action, seen] => Ok((item(model.actions(), action)?, item(model.observations(), seen)?)),
+        _ => Err(PyTypeError::new_err("each step of a history is an (action, observation) pair")),
+    };
+    given.try_iter()?.map(step).collect::<PyResult<_>>().map(History)
+}

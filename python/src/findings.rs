@@ -1,0 +1,255 @@
+//! The `Audit` class and its parts.
+
+use std::sync::Arc;
+
+use evpo::{Check, Place, Rational};
+use pyo3::prelude::*;
+
+use crate::convert::{self, Figure, Pairs};
+use crate::solution::Context;
+
+/// How wrong a solver is. What the solver does not define is `None`.
+#[pyclass(frozen, module = "evpo")]
+pub struct Audit {
+    pub context: Arc<Context>,
+    pub audit: Arc<evpo::Audit>,
+}
+
+#[pymethods]
+impl Audit {
+    #[getter]
+    fn horizon(&self) -> usize {
+        self.audit.horizon
+    }
+
+    /// V at the start.
+    #[getter]
+    fn optimal_value(&self) -> Figure {
+        (&self.audit.optimal_value).into()
+    }
+
+    /// The expected total of following the solver.
+    #[getter]
+    fn policy_value(&self) -> Option<Figure> {
+        self.audit.policy_value.clone().map(Figure)
+    }
+
+    /// How much worse that is than the optimum.
+    #[getter]
+    fn regret(&self) -> Option<Figure> {
+        self.audit.regret.clone().map(Figure)
+    }
+
+    /// The (belief, steps left) pairs that were compared with the truth.
+    #[getter]
+    fn beliefs_audited(&self) -> usize {
+        self.audit.beliefs_audited
+    }
+
+    /// The error in each quantity that the solver estimated, by name: `q`, `q_inf`, `eqpo_inf`, `v`.
+    #[getter]
+    fn value_error(&self) -> Pairs<String, ValueError> {
+        let entry = |error: &evpo::ValueError| {
+            (error.quantity.to_string(), ValueError { context: self.context.clone(), error: error.clone() })
+        };
+        self.audit.value_errors.iter().map(entry).collect()
+    }
+
+    /// Q(best) − Q(chosen) over the audited beliefs.
+    #[getter]
+    fn decision_loss(&self) -> Option<DecisionLoss> {
+        self.audit.decision_loss.as_ref().map(|loss| DecisionLoss {
+            worst: (&loss.worst).into(),
+            mean: (&loss.mean).into(),
+            suboptimal: loss.suboptimal,
+            worst_at: self.decision(loss.worst_at()),
+        })
+    }
+
+    /// Every choice, from the most steps left to the fewest.
+    #[getter]
+    fn decisions(&self) -> Vec<Decision> {
+        self.audit.decision_loss.iter().flat_map(|loss| &loss.decisions).map(|one| self.decision(one)).collect()
+    }
+
+    /// The check of an infinite-horizon solver's value at the start.
+    #[getter]
+    fn infinite_horizon(&self) -> Option<InfiniteHorizon> {
+        self.audit.infinite_horizon.as_ref().map(|checked| InfiniteHorizon {
+            estimate: (&checked.estimate).into(),
+            optimal_value: (&checked.optimal_value).into(),
+            error: (&checked.error).into(),
+        })
+    }
+
+    /// Readings that fit the numbers far better: `one-step-more`, `one-step-fewer`, `open-loop`, `negated`.
+    #[getter]
+    fn hints(&self) -> Vec<String> {
+        self.audit.hints.iter().filter_map(convert::word).collect()
+    }
+
+    #[getter]
+    fn notes(&self) -> Vec<String> {
+        self.audit.notes.clone()
+    }
+
+    /// The limit that left something unfinished.
+    #[getter]
+    fn stop(&self) -> Option<String> {
+        convert::word(self.audit.stop)
+    }
+
+    /// Whether the regret, the worst decision loss and every worst value error are proved to be at most `tolerance`.
+    fn within(&self, tolerance: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(self.audit.check(&convert::fraction(tolerance)?) == Check::Pass)
+    }
+
+    /// The text of `evpo audit --format FORMAT`, or `html`.
+    #[pyo3(signature = (format = "table"))]
+    fn render(&self, format: &str) -> PyResult<String> {
+        let model = &self.context.model;
+        if format == "json" {
+            return self.context.document(self.audit.json(model));
+        }
+        self.context.render(self.audit.table(model), format)
+    }
+
+    fn __repr__(&self) -> PyResult<String> {
+        self.render("table")
+    }
+
+    fn _repr_html_(&self) -> PyResult<String> {
+        self.render("html")
+    }
+}
+
+impl Audit {
+    fn decision(&self, decision: &evpo::Decision) -> Decision {
+        Decision { context: self.context.clone(), decision: decision.clone() }
+    }
+}
+
+/// What the solver's choices cost.
+#[pyclass(frozen, get_all, module = "evpo")]
+pub struct DecisionLoss {
+    worst: Figure,
+    mean: Figure,
+    /// How many choices are proved to lose something.
+    suboptimal: usize,
+    worst_at: Decision,
+}
+
+/// An infinite-horizon solver's value at the start, beside an enclosure of the optimum.
+#[pyclass(frozen, get_all, module = "evpo")]
+pub struct InfiniteHorizon {
+    estimate: Figure,
+    optimal_value: Figure,
+    error: Figure,
+}
+
+fn history(context: &Context, place: &Place) -> Option<Vec<(String, String)>> {
+    place.history().map(|history| convert::steps(&context.model, &history))
+}
+
+/// One choice beside the best.
+#[pyclass(frozen, module = "evpo")]
+#[derive(Clone)]
+pub struct Decision {
+    context: Arc<Context>,
+    decision: evpo::Decision,
+}
+
+#[pymethods]
+impl Decision {
+    #[getter]
+    fn belief(&self) -> Pairs<&str, Rational> {
+        convert::named(self.context.model.states(), &self.decision.place.belief)
+    }
+
+    #[getter]
+    fn steps_left(&self) -> usize {
+        self.decision.place.steps_left
+    }
+
+    /// The (action, observation) pairs that lead here, unless the belief was given outright.
+    #[getter]
+    fn history(&self) -> Option<Vec<(String, String)>> {
+        history(&self.context, &self.decision.place)
+    }
+
+    /// The probability of each action that the solver may take.
+    #[getter]
+    fn chosen(&self) -> Pairs<&str, Rational> {
+        convert::named(self.context.model.actions(), &self.decision.chosen)
+    }
+
+    #[getter]
+    fn best(&self) -> &str {
+        self.context.model.actions().name(self.decision.best)
+    }
+
+    #[getter]
+    fn loss(&self) -> Figure {
+        (&self.decision.loss).into()
+    }
+
+    fn __repr__(&self) -> String {
+        let loss = evpo::Cell::from(&self.decision.loss).render(evpo::TableFormat::Text);
+        format!("<Decision {}: loss {loss}>", self.decision.place.describe(&self.context.model))
+    }
+}
+
+/// The absolute error in one quantity. Every attribute after `beliefs` is about the worst estimate.
+#[pyclass(frozen, name = "EstimateError", module = "evpo")]
+pub struct ValueError {
+    context: Arc<Context>,
+    error: evpo::ValueError,
+}
+
+#[pymethods]
+impl ValueError {
+    #[getter]
+    fn worst(&self) -> Figure {
+        (&self.error.worst).into()
+    }
+
+    #[getter]
+    fn mean(&self) -> Figure {
+        (&self.error.mean).into()
+    }
+
+    #[getter]
+    fn beliefs(&self) -> usize {
+        self.error.beliefs
+    }
+
+    #[getter]
+    fn estimate(&self) -> Figure {
+        (&self.error.worst_at.estimate).into()
+    }
+
+    #[getter]
+    fn truth(&self) -> Figure {
+        (&self.error.worst_at.truth).into()
+    }
+
+    #[getter]
+    fn action(&self) -> Option<&str> {
+        self.error.worst_at.action.map(|action| self.context.model.actions().name(action))
+    }
+
+    #[getter]
+    fn belief(&self) -> Pairs<&str, Rational> {
+        convert::named(self.context.model.states(), &self.error.worst_at.place.belief)
+    }
+
+    #[getter]
+    fn steps_left(&self) -> usize {
+        self.error.worst_at.place.steps_left
+    }
+
+    #[getter]
+    fn history(&self) -> Option<Vec<(String, String)>> {
+        history(&self.context, &self.error.worst_at.place)
+    }
+}

@@ -1,0 +1,33 @@
+//! Translates between Python and the evpo library. It holds no solver logic.
+
+mod audit;
+mod building;
+mod callback;
+mod convert;
+mod enumerate;
+mod findings;
+mod model;
+mod options;
+mod running;
+mod solution;
+mod verified;
+
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        building::{build, fraction},
+        convert::{Enclosure, EvpoError, LimitReached},
+        findings::{Audit, Decision, DecisionLoss, InfiniteHorizon, ValueError},
+        model::{Model, load, loads},
+        solution::{Cases, Solution},
+        verified::{Verified, verify},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}

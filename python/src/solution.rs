@@ -1,0 +1,232 @@
+//! The `Solution` and `Cases` classes. Fractions are made only when they are asked for.
+
+use std::sync::Arc;
+
+use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Provenance, Rational, Table, TableFormat, Value};
+use pyo3::prelude::*;
+
+use crate::convert::{self, Figure, OrRaise, Pairs};
+
+/// What a result needs in order to show itself.
+pub struct Context {
+    pub model: Arc<evpo::Model>,
+    pub provenance: Provenance,
+}
+
+impl Context {
+    pub fn render(&self, table: Table, format: &str) -> PyResult<String> {
+        Ok(table.with_provenance(&self.provenance).render(table_format(format)?))
+    }
+
+    pub fn document(&self, body: impl serde::Serialize) -> PyResult<String> {
+        serde_json::to_string(&self.provenance.document(body)).or_raise()
+    }
+}
+
+pub fn table_format(name: &str) -> PyResult<TableFormat> {
+    use TableFormat::{Csv, Html, Latex, Markdown, Text};
+    let formats = [("table", Text), ("csv", Csv), ("markdown", Markdown), ("latex", Latex), ("html", Html)];
+    let found = formats.iter().find(|(known, _)| *known == name).map(|(_, format)| *format);
+    found.ok_or_else(|| evpo::Error::unknown_name("format", name, formats.map(|(known, _)| known))).or_raise()
+}
+
+/// The k of Q^k as a key: a whole number, or `"inf"`.
+#[derive(IntoPyObject)]
+pub enum BlindKey {
+    Steps(usize),
+    Forever(String),
+}
+
+impl From<&Blind> for BlindKey {
+    fn from(blind: &Blind) -> Self {
+        if let Blind::Steps(steps) = blind { Self::Steps(*steps) } else { Self::Forever(blind.to_string()) }
+    }
+}
+
+fn by_blindness(blind: &[Blind], values: &[Value]) -> Pairs<BlindKey, Figure> {
+    blind.iter().zip(values).map(|(k, value)| (k.into(), value.into())).collect()
+}
+
+/// The values at one belief. Each is a `Fraction`, or an `Enclosure` if a limit stopped the work.
+#[pyclass(frozen, module = "evpo")]
+pub struct Solution {
+    pub context: Arc<Context>,
+    pub solution: evpo::Solution,
+    pub history: Option<History>,
+    pub case: Option<String>,
+}
+
+type ByAction<'a> = Pairs<&'a str, Figure>;
+
+impl Solution {
+    fn name(&self, action: Action) -> &str {
+        self.context.model.actions().name(action)
+    }
+
+    fn by_action(&self, value: impl Fn(&ActionSolution) -> &Value) -> ByAction<'_> {
+        self.solution.actions.iter().map(|action| (self.name(action.action), value(action).into())).collect()
+    }
+
+    fn by_blindness_and_action(&self, values: fn(&ActionSolution) -> &[Value]) -> Pairs<BlindKey, ByAction<'_>> {
+        let blind = self.solution.blind.iter().enumerate();
+        blind.map(|(at, k)| (k.into(), self.by_action(|action| &values(action)[at]))).collect()
+    }
+}
+
+#[pymethods]
+impl Solution {
+    /// The rewards to go.
+    #[getter]
+    fn horizon(&self) -> usize {
+        self.solution.horizon
+    }
+
+    /// The belief, over its possible states.
+    #[getter]
+    fn belief(&self) -> Pairs<&str, Rational> {
+        convert::named(self.context.model.states(), &self.solution.belief)
+    }
+
+    /// From `enumerate`: a shortest list of (action, observation) that leads to the belief.
+    #[getter]
+    fn history(&self) -> Option<Vec<(String, String)>> {
+        self.history.as_ref().map(|history| convert::steps(&self.context.model, history))
+    }
+
+    /// The value of the fully observed variables at the start, where the start left it open.
+    #[getter]
+    fn case(&self) -> Option<&str> {
+        self.case.as_deref()
+    }
+
+    /// V, the best Q.
+    #[getter]
+    fn v(&self) -> Figure {
+        (&self.solution.v).into()
+    }
+
+    /// Q by action.
+    #[getter]
+    fn q(&self) -> ByAction<'_> {
+        self.by_action(|action| &action.q)
+    }
+
+    /// Q^k by k and action, as in `q_blind["inf"]["down"]`.
+    #[getter]
+    fn q_blind(&self) -> Pairs<BlindKey, ByAction<'_>> {
+        self.by_blindness_and_action(|action| &action.q_blind)
+    }
+
+    /// EQPO^k = Q − Q^k, by k and action.
+    #[getter]
+    fn eqpo(&self) -> Pairs<BlindKey, ByAction<'_>> {
+        self.by_blindness_and_action(|action| &action.eqpo)
+    }
+
+    /// V^k by k.
+    #[getter]
+    fn v_blind(&self) -> Pairs<BlindKey, Figure> {
+        by_blindness(&self.solution.blind, &self.solution.v_blind)
+    }
+
+    /// EVPO^k = V − V^k, by k.
+    #[getter]
+    fn evpo(&self) -> Pairs<BlindKey, Figure> {
+        by_blindness(&self.solution.blind, &self.solution.evpo)
+    }
+
+    /// The actions proved optimal.
+    #[getter]
+    fn optimal(&self) -> Vec<&str> {
+        self.solution.optimal().map(|action| self.name(action)).collect()
+    }
+
+    /// The other actions that enclosures leave possibly optimal.
+    #[getter]
+    fn possibly_optimal(&self) -> Vec<&str> {
+        self.solution.possibly_optimal().map(|action| self.name(action)).collect()
+    }
+
+    /// The verdict on each action that has one.
+    #[getter]
+    fn verdicts(&self) -> Pairs<&str, String> {
+        let verdict = |action: &ActionSolution| Some((self.name(action.action), convert::word(action.verdict)?));
+        self.solution.actions.iter().filter_map(verdict).collect()
+    }
+
+    /// The limit that left a value unfinished.
+    #[getter]
+    fn stop(&self) -> Option<String> {
+        convert::word(self.solution.stop)
+    }
+
+    /// The text of `evpo solve --format FORMAT`, or `html`.
+    #[pyo3(signature = (format = "table"))]
+    fn render(&self, format: &str) -> PyResult<String> {
+        let model = &self.context.model;
+        if format == "json" {
+            return self.context.document(self.solution.json(model));
+        }
+        self.context.render(self.solution.table(model), format)
+    }
+
+    fn __repr__(&self) -> PyResult<String> {
+        self.render("table")
+    }
+
+    fn _repr_html_(&self) -> PyResult<String> {
+        self.render("html")
+    }
+}
+
+/// One solution for each value of the fully observed variables that the start leaves possible.
+#[pyclass(frozen, module = "evpo")]
+pub struct Cases {
+    pub context: Arc<Context>,
+    pub solutions: CaseSolutions,
+}
+
+impl Cases {
+    pub fn into_first(mut self) -> Solution {
+        Solution { context: self.context, solution: self.solutions.cases.swap_remove(0).1, history: None, case: None }
+    }
+}
+
+#[pymethods]
+impl Cases {
+    /// The weighted mean of V.
+    #[getter]
+    fn v(&self) -> Figure {
+        Figure(self.solutions.v())
+    }
+
+    /// Each case's probability and solution.
+    #[getter]
+    fn cases(&self) -> Vec<(Rational, Solution)> {
+        let case = |(case, solution): &(evpo::StartCase, evpo::Solution)| {
+            let (context, solution) = (self.context.clone(), solution.clone());
+            (case.probability.clone(), Solution { context, solution, history: None, case: case.name.clone() })
+        };
+        self.solutions.cases.iter().map(case).collect()
+    }
+
+    /// The text of `evpo solve --format FORMAT`, or `html`.
+    #[pyo3(signature = (format = "table"))]
+    fn render(&self, format: &str) -> PyResult<String> {
+        let Context { model, provenance } = &*self.context;
+        if format == "json" {
+            return self.context.document(self.solutions.json(model));
+        }
+        let mut text = Vec::new();
+        self.solutions.write(model, provenance, table_format(format)?, &mut text)?;
+        String::from_utf8(text).or_raise()
+    }
+
+    fn __repr__(&self) -> PyResult<String> {
+        self.render("table")
+    }
+
+    fn _repr_html_(&self) -> PyResult<String> {
+        self.render("html")
+    }
+}

@@ -1,0 +1,78 @@
+//! Checks certificates.
+
+use std::path::PathBuf;
+
+use evpo::{Blind, Limits};
+use pyo3::prelude::*;
+
+use crate::convert::{Figure, OrRaise, Pairs};
+use crate::model::Model;
+use crate::running::abandonable;
+use crate::solution::{BlindKey, table_format};
+
+/// Checks a certificate without the solver, and that it is about `model` if one is given.
+#[pyfunction]
+#[pyo3(signature = (certificate, model = None, *, memory_limit = None))]
+pub fn verify(
+    py: Python,
+    certificate: PathBuf,
+    model: Option<&Model>,
+    memory_limit: Option<u64>,
+) -> PyResult<Verified> {
+    let (model, limits) = (model.map(|model| model.0.clone()), Limits { memory: memory_limit, ..Limits::none() });
+    let check =
+        move || evpo::verify(&certificate, model.as_deref(), &limits).map_err(|fault| fault.in_file(&certificate));
+    abandonable(py, check).map(Verified)
+}
+
+/// What an accepted certificate proves.
+#[pyclass(frozen, module = "evpo")]
+pub struct Verified(evpo::Verified);
+
+impl Verified {
+    fn claims(&self, blind: Blind) -> Option<Pairs<&String, Figure>> {
+        Some(self.0.actions().iter().zip(self.0.q(blind)?.into_iter().map(Figure)).collect())
+    }
+}
+
+#[pymethods]
+impl Verified {
+    #[getter]
+    fn horizon(&self) -> usize {
+        self.0.horizon()
+    }
+
+    #[getter]
+    fn belief(&self) -> Pairs<&str, Figure> {
+        self.0.belief().map(|(state, chance)| (state, Figure(chance))).collect()
+    }
+
+    /// Q by action, if it is claimed.
+    #[getter]
+    fn q(&self) -> Option<Pairs<&String, Figure>> {
+        self.claims(Blind::NEVER)
+    }
+
+    /// Q^k by k and action.
+    #[getter]
+    fn q_blind(&self) -> Pairs<BlindKey, Pairs<&String, Figure>> {
+        self.0.blind().filter(|k| *k != Blind::NEVER).filter_map(|k| Some(((&k).into(), self.claims(k)?))).collect()
+    }
+
+    /// The text of `evpo verify --format FORMAT`, or `html`.
+    #[pyo3(signature = (format = "table"))]
+    fn render(&self, format: &str) -> PyResult<String> {
+        if format == "json" {
+            return serde_json::to_string(&self.0.json()).or_raise();
+        }
+        Ok(self.0.table().render(table_format(format)?))
+    }
+
+    fn __repr__(&self) -> PyResult<String> {
+        self.render("table")
+    }
+
+    fn _repr_html_(&self) -> PyResult<String> {
+        self.render("html")
+    }
+}
