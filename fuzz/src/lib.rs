@@ -37,6 +37,8 @@ pub fn auditor() -> Auditor<'static> {
 pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
     static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
     let path = FOLDER.path().join(name);
+    // Overwriting makes some file systems flush to disk, which would take nearly all the time.
+    drop(std::fs::remove_file(&path));
     std::fs::write(&path, bytes).unwrap();
     path
 }

@@ -6,7 +6,8 @@ use itertools::iproduct;
 
 use crate::error::Result;
 use crate::model::{
-    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, Repairs, Sense, State, Table, Tables, limits,
+    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, Repairs, Sense, SharedList, State, Tables,
+    limits,
 };
 use crate::number::Exact;
 
@@ -60,7 +61,7 @@ impl GridWorld {
     ) -> Result<Model> {
         limits::check_rows(self.goals.len() * self.area(), MOVES.len())?;
         let places: Vec<(usize, Cell)> = iproduct!(0..self.goals.len(), self.cells()).collect();
-        let (mut transitions, mut emissions, mut gains) = (Table::new(), Table::new(), Table::new());
+        let (mut transitions, mut emissions, mut gains) = (SharedList::new(), SharedList::new(), SharedList::new());
         let mut size = limits::Size::default();
         for (action, (_, right, up)) in MOVES.into_iter().enumerate() {
             for (state, &(goal, cell)) in places.iter().enumerate() {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    Action, Distribution, Index, Key, Model, Names, Observation, RowRule, Sense, State, Table, Tables, limits,
+    Action, Distribution, Index, Key, Model, Names, Observation, RowRule, Sense, SharedList, State, Tables, limits,
 };
 use crate::error::{Result, excerpt};
 use crate::number::{Exact, Literal, Number, within_digits};
@@ -160,7 +160,7 @@ impl ModelBuilder {
             Some(row) if !row.is_empty() => rule.apply(&row, || "the start belief".to_owned())?,
             _ => Distribution::uniform(states.iter()).expect("a model has a state"),
         };
-        let (mut transitions, mut emissions, mut gains) = (Table::new(), Table::new(), Table::new());
+        let (mut transitions, mut emissions, mut gains) = (SharedList::new(), SharedList::new(), SharedList::new());
         for (at, row) in self.transitions.into_rows().take(rows).enumerate() {
             transitions.push(rule.apply::<State>(&row, || row_subject("transition", &states, &actions, at))?);
         }

@@ -26,7 +26,7 @@ pub use index::{Action, Index, Key, Names, Observation, State};
 pub(crate) use memory::available_memory;
 pub use rounding::Repairs;
 pub(crate) use rounding::{Row, RowRule, bounded_denominator};
-pub(crate) use table::{Table, Tables};
+pub(crate) use table::{SharedList, Tables};
 pub use visible::StartCase;
 
 use crate::error::{Error, Result, excerpt};

@@ -10,10 +10,10 @@ pub(crate) struct Tables {
     pub actions: Names<Action>,
     pub observations: Names<Observation>,
     /// Indexed `[action × states + state]`, as are `emissions` (by the state reached) and `gains`.
-    pub transitions: Table<Distribution<State>>,
-    pub emissions: Table<Distribution<Observation>>,
+    pub transitions: SharedList<Distribution<State>>,
+    pub emissions: SharedList<Distribution<Observation>>,
     /// Rewards, or negated costs, so that everything downstream maximises.
-    pub gains: Table<Exact>,
+    pub gains: SharedList<Exact>,
     pub sense: Sense,
     pub start: Belief,
     /// The values of the fully observed part of the state, each of which owns an equal run of states. Usually empty.
@@ -29,12 +29,12 @@ impl Tables {
 
 /// A list whose items may share storage.
 #[derive(Debug)]
-pub(crate) struct Table<T> {
+pub(crate) struct SharedList<T> {
     stored: Vec<T>,
     slots: Vec<u32>,
 }
 
-impl<T> Table<T> {
+impl<T> SharedList<T> {
     pub fn new() -> Self {
         Self { stored: Vec::new(), slots: Vec::new() }
     }
@@ -63,7 +63,7 @@ impl<T> Table<T> {
     }
 }
 
-impl<T: PartialEq> Table<T> {
+impl<T: PartialEq> SharedList<T> {
     /// Appends `item`, sharing it with the last one if they are equal.
     pub fn push_shared(&mut self, item: T) {
         match self.len().checked_sub(1) {
@@ -73,7 +73,7 @@ impl<T: PartialEq> Table<T> {
     }
 }
 
-impl<T> std::ops::Index<usize> for Table<T> {
+impl<T> std::ops::Index<usize> for SharedList<T> {
     type Output = T;
 
     fn index(&self, position: usize) -> &T {

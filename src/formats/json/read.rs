@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::formats::extras::{Extras, parse_sense};
 use crate::model::limits::{self, Size};
 use crate::model::{
-    Action, Belief, Distribution, Index, Model, Names, RowRule, Sense, State, Table, Tables, row_subject,
+    Action, Belief, Distribution, Index, Model, Names, RowRule, Sense, SharedList, State, Tables, row_subject,
 };
 use crate::number::Exact;
 
@@ -84,8 +84,8 @@ impl Reader<'_> {
         Ok(cells)
     }
 
-    fn table<I: Index>(&mut self, name: &str, table: Node, columns: &Names<I>) -> Result<Table<Distribution<I>>> {
-        let (states, actions, mut rows) = (self.states, self.actions, Table::new());
+    fn table<I: Index>(&mut self, name: &str, table: Node, columns: &Names<I>) -> Result<SharedList<Distribution<I>>> {
+        let (states, actions, mut rows) = (self.states, self.actions, SharedList::new());
         for (at, row) in self.cells(Some(table))?.into_iter().enumerate() {
             let row = self.row(row, columns, || row_subject(name, states, actions, at));
             rows.push_shared(row.map_err(|error| table.locate(error))?);
@@ -110,8 +110,8 @@ impl Reader<'_> {
         self.rule.apply(&cells, subject).map_err(|error| row.locate(error))
     }
 
-    fn gains(&self, table: Option<Node>, sense: Sense) -> Result<Table<Exact>> {
-        let (mut gains, mut size) = (Table::new(), Size::default());
+    fn gains(&self, table: Option<Node>, sense: Sense) -> Result<SharedList<Exact>> {
+        let (mut gains, mut size) = (SharedList::new(), Size::default());
         for cell in self.cells(table)? {
             let value = cell.map_or(Ok(Exact::ZERO), |number| number.number().map(|number| number.exact()))?;
             size.add_excess(&value)?;

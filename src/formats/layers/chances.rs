@@ -9,7 +9,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point};
 use crate::error::Result;
-use crate::model::{Distribution, Index, Row, Table};
+use crate::model::{Distribution, Index, Row, SharedList};
 use crate::number::Literal;
 
 enum Content {
@@ -190,8 +190,8 @@ impl<I: Index> ChanceLayers<I> {
     }
 
     /// The table whose rows are in these `slots`.
-    pub fn into_table(self, slots: Vec<u32>) -> Table<Distribution<I>> {
-        Table::from_slots(self.rows, slots)
+    pub fn into_table(self, slots: Vec<u32>) -> SharedList<Distribution<I>> {
+        SharedList::from_slots(self.rows, slots)
     }
 }
 

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point, Role};
 use crate::error::Result;
-use crate::model::{Action, Distribution, Index, Observation, State, Table, Tables};
+use crate::model::{Action, Distribution, Index, Observation, SharedList, State, Tables};
 use crate::number::{Exact, Literal, within_digits};
 
 /// One reward function of any of the four roles.
@@ -37,7 +37,7 @@ pub(in crate::formats) fn fold_rewards(
     ledger: &mut Ledger,
 ) -> Result<()> {
     let mut folds: Vec<_> = functions.iter().map(|function| Fold::new(function, tables)).collect();
-    let mut gains = Table::new();
+    let mut gains = SharedList::new();
     for action in tables.actions.iter() {
         folds.iter_mut().for_each(|fold| fold.arrivals.clear());
         for state in tables.states.iter() {

@@ -7,7 +7,7 @@ use super::preamble::Preamble;
 use crate::error::{Error, Result};
 use crate::formats::layers::{Axis, ChanceLayers, Ledger, RewardLayers, Role, fold_rewards};
 use crate::model::{
-    Action, Belief, Distribution, Index, Names, Observation, Repairs, Row, Sense, State, Table, Tables, limits,
+    Action, Belief, Distribution, Index, Names, Observation, Repairs, Row, Sense, SharedList, State, Tables, limits,
     row_subject,
 };
 use crate::number::Literal;
@@ -127,11 +127,11 @@ impl Statements {
         let emissions = if self.is_mdp {
             ledger.built.add(transitions.len())?;
             let slots = iproduct!(actions.iter(), 0..states.count() as u32).map(|(_, state)| state);
-            Table::from_slots(observations.iter().map(Distribution::certain).collect(), slots.collect())
+            SharedList::from_slots(observations.iter().map(Distribution::certain).collect(), slots.collect())
         } else {
             resolve("observation", self.emissions, &states, &actions, lexer, &mut ledger)?
         };
-        let (sense, gains, visible) = (preamble.sense.unwrap_or(Sense::Reward), Table::new(), Vec::new());
+        let (sense, gains, visible) = (preamble.sense.unwrap_or(Sense::Reward), SharedList::new(), Vec::new());
         let mut tables = Tables { states, actions, observations, transitions, emissions, gains, sense, start, visible };
         fold_rewards(&[self.rewards], &mut tables, &mut ledger)?;
         Ok((tables, ledger.rule.repairs))
@@ -210,7 +210,7 @@ fn resolve<I: Index>(
     actions: &Names<Action>,
     lexer: &Lexer,
     ledger: &mut Ledger,
-) -> Result<Table<Distribution<I>>> {
+) -> Result<SharedList<Distribution<I>>> {
     let mut slots = Vec::with_capacity(states.count() * actions.count());
     for (action, state) in iproduct!(0..actions.count() as u32, 0..states.count() as u32) {
         let subject = || row_subject(name, states, actions, slots.len());

@@ -11,7 +11,7 @@ use variables::Variables;
 use super::layers::{Ledger, RewardLayers, Role, fold_rewards};
 use super::xml::{self, Element};
 use crate::error::{Result, excerpt};
-use crate::model::{Distribution, Index, Model, Sense, Table, Tables};
+use crate::model::{Distribution, Index, Model, Sense, SharedList, Tables};
 use crate::number::Number;
 
 const SECTIONS: [&str; 8] = [
@@ -70,7 +70,7 @@ fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result
         actions: variables.actions()?,
         observations: variables.observations()?,
         visible: variables.visible_values()?,
-        gains: Table::new(),
+        gains: SharedList::new(),
         sense: Sense::Reward,
         transitions,
         emissions,
@@ -78,8 +78,8 @@ fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result
     })
 }
 
-fn table<I: Index>(rows: impl Iterator<Item = Result<Distribution<I>>>) -> Result<Table<Distribution<I>>> {
-    let mut table = Table::new();
+fn table<I: Index>(rows: impl Iterator<Item = Result<Distribution<I>>>) -> Result<SharedList<Distribution<I>>> {
+    let mut table = SharedList::new();
     for row in rows {
         table.push_shared(row?);
     }
