@@ -1,7 +1,7 @@
 //! Writes a file whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use crate::error::Result;
@@ -22,6 +22,10 @@ pub fn write_file<T>(path: impl AsRef<Path>, fill: impl FnOnce(&mut BufWriter<&F
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fill(&File::create(path).map_err(name_file)?);
+    }
+    // Renaming would replace a file that its owner has protected.
+    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        return Err(name_file(ErrorKind::PermissionDenied.into()));
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().unwrap_or(Path::new("."));

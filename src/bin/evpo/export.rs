@@ -39,7 +39,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let model = args.model.load()?;
-    match &args.out {
+    match args.out.as_ref().filter(|file| file.as_os_str() != "-") {
         Some(file) => write_file(file, |out| write(args, &model, out))?,
         None => print_with(|out| write(args, &model, out))?,
     }

@@ -51,7 +51,10 @@ pub struct Stdout {
 
 impl Stdout {
     fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        result.inspect_err(|error| self.closed = error.kind() == ErrorKind::BrokenPipe)
+        result.map_err(|error| {
+            self.closed = error.kind() == ErrorKind::BrokenPipe;
+            io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+        })
     }
 }
 

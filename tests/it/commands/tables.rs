@@ -98,4 +98,8 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
     }
     assert_eq!((folder.read("private"), mode("private"), mode("fresh")), ("new".to_owned(), 0o640, mode("usual")));
     assert!(folder.path("link").is_symlink());
+
+    std::fs::set_permissions(folder.path("private"), PermissionsExt::from_mode(0o440)).unwrap();
+    let refusal = write_file(folder.path("private"), |_| Ok(())).unwrap_err();
+    assert!(refusal.to_string().contains("permission denied") && folder.read("private") == "new");
 }
