@@ -5,7 +5,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from ._native import EvpoError, Model, build
-from ._tables import Number, Sparse, Tables, read_array
+from ._tables import Number, Sparse, Tables, pack, read_array
 
 _KINDS = {"state": "states", "next_state": "states", "action": "actions", "observation": "observations"}
 
@@ -81,6 +81,6 @@ def _arrange(axes: list[str], entries: Sparse, wanted: list[str], names: dict[st
         if axis not in positions:
             size = len(names[_KINDS[axis]])
             positions = {known: column * size for known, column in positions.items()}
-            positions[axis] = list(chain.from_iterable(repeat(at, len(numbers)) for at in range(size)))
+            positions[axis] = pack(chain.from_iterable(repeat(at, len(numbers)) for at in range(size)))
             numbers = numbers * size
     return Sparse([positions[axis] for axis in wanted], numbers, entries.single)

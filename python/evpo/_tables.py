@@ -1,5 +1,6 @@
 """Sparse tables: what every adapter hands to the native model builder."""
 
+import array as packed
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,10 +13,10 @@ Number = float | Fraction | str
 
 @dataclass
 class Sparse:
-    """The non-zero entries of a table: a list of positions for each axis, and the numbers."""
+    """The non-zero entries of a table: their positions on each axis, and the numbers."""
 
-    positions: list[list[int]]
-    numbers: list[Any]
+    positions: list["packed.array[int]"]
+    numbers: "list[Any] | packed.array[float]"
     single: bool = False
     """Whether the numbers are single-precision floats that were widened."""
 
@@ -23,7 +24,13 @@ class Sparse:
     def of(axes: int, entries: Iterable[tuple[Any, ...]]) -> "Sparse":
         """From entries that each hold a position on every axis, and then a number."""
         columns = [list(column) for column in zip(*(entry for entry in entries if entry[-1] != 0), strict=True)]
-        return Sparse(columns[:-1], columns[-1]) if columns else Sparse([[] for _ in range(axes)], [])
+        *positions, numbers = columns or [[]] * (axes + 1)
+        return Sparse([pack(axis) for axis in positions], numbers)
+
+
+def pack(positions: Iterable[int] | bytes) -> "packed.array[int]":
+    """Positions in the form that the native builder copies at once."""
+    return packed.array("Q", positions)
 
 
 @dataclass
@@ -53,15 +60,14 @@ def read_array(name: str, array: Any) -> tuple[tuple[int, ...], Sparse]:
     import numpy
 
     array = numpy.asarray(array)
-    if array.dtype == object or array.dtype.kind in "US":
+    if array.ndim == 0 or array.dtype == object or array.dtype.kind in "US":
         return _read_lists(name, array.tolist())
     positions = numpy.nonzero(array)
     values, single = array[positions], array.dtype == numpy.float32
-    if array.dtype.kind == "b":
-        values = values.astype(int)
-    elif array.dtype.kind == "f" and array.dtype != numpy.float64 and not single:
-        values = values.astype(str)
-    return array.shape, Sparse([axis.tolist() for axis in positions], values.tolist(), single)
+    axes = [pack(axis.astype(numpy.uint64).tobytes()) for axis in positions]
+    if single or array.dtype == numpy.float64:
+        return array.shape, Sparse(axes, packed.array("d", values.astype(numpy.float64).tobytes()), single)
+    return array.shape, Sparse(axes, values.astype(int if array.dtype == bool else str).tolist())
 
 
 def _read_lists(name: str, array: Any) -> tuple[tuple[int, ...], Sparse]:
@@ -75,7 +81,7 @@ def _read_lists(name: str, array: Any) -> tuple[tuple[int, ...], Sparse]:
     flat = [at for at, number in enumerate(level) if number != 0]
     numbers, positions = [level[at] for at in flat], []
     for size in reversed(shape):
-        positions.append([at % size for at in flat])
+        positions.append(pack([at % size for at in flat]))
         flat = [at // size for at in flat]
     return tuple(shape), Sparse(positions[::-1], numbers)
 

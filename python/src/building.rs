@@ -1,33 +1,48 @@
 //! Builds a model from the sparse tables that the package's adapters make.
 
-use evpo::{ModelBuilder, Sense};
+use evpo::{ModelBuilder, Number, Sense};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::convert::{self, OrRaise};
 use crate::model::Model;
+use crate::running::abandonable;
 
-/// The non-zero entries of a table: a list of positions for each axis, and the numbers.
+/// `evpo._tables.Sparse`: the positions of a table's non-zero entries on each axis, and their numbers.
 #[derive(FromPyObject)]
 pub struct Sparse<'py> {
-    positions: Vec<Vec<usize>>,
-    numbers: Vec<Bound<'py, PyAny>>,
+    positions: Vec<Bound<'py, PyAny>>,
+    numbers: Bound<'py, PyAny>,
     /// The numbers are single-precision floats that were widened.
     single: bool,
 }
 
 impl Sparse<'_> {
-    fn each<const AXES: usize>(&self, mut set: impl FnMut([usize; AXES], String) -> evpo::Result<()>) -> PyResult<()> {
-        if self.positions.len() != AXES || self.positions.iter().any(|axis| axis.len() != self.numbers.len()) {
+    fn each<const AXES: usize>(
+        &self,
+        mut set: impl FnMut([usize; AXES], &dyn Number) -> evpo::Result<()>,
+    ) -> PyResult<()> {
+        let (py, count) = (self.numbers.py(), self.numbers.len()?);
+        // An empty array has no aligned buffer to read.
+        if count == 0 {
+            return Ok(());
+        }
+        let read = |axis: &Bound<PyAny>| axis.extract::<PyBuffer<u64>>()?.to_vec(py);
+        let positions: Vec<Vec<u64>> = self.positions.iter().map(read).collect::<PyResult<_>>()?;
+        if positions.len() != AXES || positions.iter().any(|axis| axis.len() != count) {
             return Err("a sparse table has the wrong shape").or_raise();
         }
-        for (at, number) in self.numbers.iter().enumerate() {
-            let text = spelling(number, self.single)?;
-            set(std::array::from_fn(|axis| self.positions[axis][at]), text).or_raise()?;
-            if at % 65536 == 0 {
-                number.py().check_signals()?;
-            }
+        let mut set = |at: usize, number: &dyn Number| {
+            set(std::array::from_fn(|axis| positions[axis][at] as usize), number).or_raise()
+        };
+        if self.numbers.is_instance_of::<PyList>() {
+            let mut numbers = (0..count).zip(self.numbers.try_iter()?);
+            return numbers.try_for_each(|(at, number)| set(at, &spelling(&number?, self.single)?));
         }
-        Ok(())
+        let floats = self.numbers.extract::<PyBuffer<f64>>()?.to_vec(py)?;
+        let mut floats = floats.into_iter().enumerate();
+        floats.try_for_each(|(at, float)| if self.single { set(at, &(float as f32)) } else { set(at, &float) })
     }
 }
 
@@ -77,5 +92,5 @@ pub fn build(py: Python, tables: Tables) -> PyResult<Model> {
     }
     builder.discount(convert::fraction(&tables.discount)?).or_raise()?;
     builder.sense(if tables.costs { Sense::Cost } else { Sense::Reward }).strict(tables.strict);
-    Ok(py.detach(|| builder.build()).or_raise()?.with_name(tables.name).into())
+    Ok(abandonable(py, move || builder.build())?.with_name(tables.name).into())
 }

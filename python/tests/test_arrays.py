@@ -25,6 +25,11 @@ def test_tiger_in_any_precision(convert):
     assert (model.solve(3).v, model.repairs) == (F(11549, 5000), (0, 0))
 
 
+def test_integers_and_all_zero_rewards():
+    assert evpo.from_arrays(**TIGER | {"rewards": np.array(TIGER["rewards"])}).solve(3).v == F(11549, 5000)
+    assert evpo.from_arrays(**TIGER | {"rewards": np.zeros(2), "reward_axes": "state"}).solve(3).v == 0
+
+
 def test_every_axis_order_gives_the_value_found_by_hand():
     random = np.random.default_rng(1)
     moves, sights = random.multinomial(8, [1 / 3] * 3, (3, 2)) / 8, random.multinomial(8, [1 / 4] * 4, 3) / 8
