@@ -6,6 +6,26 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack, final
 from ._belief import Belief
 from ._tables import Tables
 
+__all__ = [
+    "Audit",
+    "Cases",
+    "Decision",
+    "DecisionLoss",
+    "Enclosure",
+    "EstimateError",
+    "EvpoError",
+    "InfiniteHorizon",
+    "LimitReached",
+    "Model",
+    "Solution",
+    "Verified",
+    "__version__",
+    "build",
+    "fraction",
+    "load",
+    "loads",
+    "verify",
+]
 __version__: str
 
 _Path: TypeAlias = str | PathLike[str]
