@@ -123,6 +123,11 @@ impl<'a> Meter<'a> {
         self.report();
     }
 
+    /// The ticks that all threads have reported for this question.
+    pub fn spent(&self) -> u64 {
+        self.budget.spent()
+    }
+
     pub fn ticks(&self) -> u64 {
         self.ticks
     }

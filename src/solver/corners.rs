@@ -1,74 +1,89 @@
 //! Tightens the tables by searching from each state that is certain, from the last stage back.
 //!
 //! The informed bound tells the agent its state at every step, so its error grows with the horizon. A table of searched
-//! values tells it once. Each stage leans on the tables after it, so a sweep finishes one stage before it starts the
-//! next, and goes on from there in its next turn.
+//! values tells it once. The top gains little until a sweep reaches it, so a sweep loosens or tightens its aim from
+//! stage to stage, to end about when its turn does.
 
 use super::budget::{Allowance, Meter};
 use super::schedule::Schedule;
 use super::search::{Bounds, Goal};
 use super::store::stage::StageId;
-use super::tune;
 use crate::model::{Belief, Index, State};
 
 /// This near the top, a search from each state would cost more than the search that it is to help.
 const UNSWEPT_STAGES: usize = 2;
 
-/// The progress of the sweeps through the stages after one that a question asks about.
+/// What the slack is multiplied by each time that a stage overruns its share. Cost is steep in it, so gently at first.
+const LOOSENINGS: [f64; 3] = [1.15, 1.5, 3.0];
+
+/// The aim of the sweeps through the stages after one that a question asks about.
 pub struct Sweep {
-    pub top: StageId,
-    /// The gap to leave in each entry, for each discounted step. It shrinks with each sweep.
-    pub slack: f64,
-    /// How many stages this sweep has finished.
-    done: usize,
+    top: StageId,
+    /// The gap to leave in each entry, for each discounted step.
+    slack: Option<f64>,
 }
 
 impl Sweep {
     pub fn new(top: StageId) -> Self {
-        Self { top, slack: f64::INFINITY, done: 0 }
+        Self { top, slack: None }
     }
 }
 
 impl Schedule<'_, '_> {
-    /// Goes on with a sweep for about `ticks`. `gap` is the widest enclosure that it serves.
+    /// Sweeps once, in about `ticks`. `gap` is the widest enclosure that the sweep serves.
     pub(super) fn sweep(&mut self, sweep: &mut Sweep, gap: f64, ticks: u64) {
         let (chain, top) = (self.store.chain(sweep.top), self.store.stage(sweep.top));
-        let (horizon, distances) = (top.steps, self.store.distances(self.belief));
-        if sweep.done == 0 {
-            sweep.slack = (sweep.slack / tune(14, 8.)).min(gap / top.weight / tune(12, 32.));
-        }
+        let (horizon, loosest, distances) = (top.steps, gap / top.weight, self.store.distances(self.belief));
         let (end, swept) = (self.budget.spent() + ticks, chain.len().saturating_sub(UNSWEPT_STAGES));
-        for (position, &stage) in chain.iter().enumerate().skip(sweep.done) {
+        let (mut slack, mut slacks) = (sweep.slack.unwrap_or(loosest / 64.0).min(loosest / 2.0), Vec::new());
+        for (position, &stage) in chain.iter().enumerate() {
             if self.stop().is_some() {
                 return;
             }
             self.store.refresh_table(stage, &mut Meter::new(self.budget, &Allowance::new(u64::MAX)));
-            if position == sweep.done && position < swept {
-                let states =
-                    (0..distances.len()).filter(|state| distances[*state] <= horizon - self.store.stage(stage).steps);
-                let is_done =
-                    self.search_corners(stage, states.collect(), sweep.slack, end.saturating_sub(self.budget.spent()));
-                sweep.done += usize::from(is_done);
+            if position >= swept {
+                continue;
             }
+            let taken = horizon - self.store.stage(stage).steps;
+            let states: Vec<_> = (0..distances.len()).filter(|state| distances[*state] <= taken).collect();
+            let start = self.budget.spent();
+            let share = end.saturating_sub(start) / (swept - position) as u64;
+            for loosening in LOOSENINGS {
+                if self.search_corners(stage, &states, slack, share + share / 2) {
+                    break;
+                }
+                slack = loosest.min(loosening * slack);
+            }
+            if self.budget.spent() - start < share / 2 {
+                slack *= 0.9;
+            }
+            slacks.push(slack);
         }
-        if sweep.done == swept {
-            sweep.done = 0;
-        }
+        slacks.sort_by(f64::total_cmp);
+        let was_easy = self.budget.spent() + ticks / 2 < end;
+        sweep.slack = slacks.get(swept / 2).map(|median| median * if was_easy { 0.125 } else { 0.75 });
     }
 
     /// Whether every entry was brought within its slack.
-    fn search_corners(&mut self, stage: StageId, states: Vec<usize>, slack: f64, ticks: u64) -> bool {
-        let (slack, actions) = (slack * self.store.stage(stage).weight, self.store.actions());
-        let mut corners: Vec<(usize, Vec<Bounds>)> = states.into_iter().map(|state| (state, Vec::new())).collect();
-        let is_done = self.together(&mut corners, ticks, self.store.stage(stage), |search, (state, found)| {
-            search.at(stage, &Belief::certain(State::new(*state)), |search, node| {
-                found.extend((0..actions).map(|action| {
-                    let mut bounds = search.first_bounds(node, action);
-                    let goal = Goal { cutoff: bounds.upper - slack, slack };
-                    search.narrow_action(node, action, &mut bounds, 0.0, goal);
-                    bounds
-                }));
+    fn search_corners(&mut self, stage: StageId, states: &[usize], slack: f64, ticks: u64) -> bool {
+        let (at, actions) = (self.store.stage(stage), self.store.actions());
+        let slack = slack * at.weight;
+        let mut corners: Vec<(usize, Vec<Bounds>)> = states.iter().map(|state| (*state, Vec::new())).collect();
+        let is_done = self.search(ticks, self.threads.is_heavy(at.steps), |search| {
+            search.for_each(at, &mut corners, |search, (state, found)| {
+                if search.meter.exhausted() {
+                    return;
+                }
+                search.at(stage, &Belief::certain(State::new(*state)), |search, node| {
+                    found.extend((0..actions).map(|action| {
+                        let mut bounds = search.first_bounds(node, action);
+                        let goal = Goal { cutoff: bounds.upper - slack, slack };
+                        search.narrow_action(node, action, &mut bounds, 0.0, goal);
+                        bounds
+                    }));
+                });
             });
+            !search.meter.exhausted()
         });
         for (state, found) in corners {
             for (action, bounds) in found.into_iter().enumerate() {

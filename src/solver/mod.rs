@@ -11,7 +11,9 @@ mod query;
 mod schedule;
 mod search;
 mod store;
+mod task;
 mod term;
+mod threads;
 
 use std::io::Write;
 use std::time::Instant;
@@ -22,12 +24,13 @@ use itertools::Itertools;
 pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
 pub use query::{ActionValues, Blind, MAX_HORIZON};
-use schedule::{Schedule, Threads};
+use schedule::Schedule;
 use search::Bounds;
 use store::Store;
 pub(crate) use store::losses::Range;
 use store::plan::PlanId;
 use store::stage::StageId;
+use threads::Threads;
 
 use crate::error::{Error, Result};
 use crate::model::{Belief, Index, Model, Sense};
@@ -60,7 +63,7 @@ impl<'m> Solver<'m> {
     /// A solver for `model`. Its time limit starts now.
     pub fn new(model: &'m Model, limits: &Limits) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let (budget, threads) = (Budget::new(limits), Threads::default());
+        let (budget, threads) = (Budget::new(limits), Threads::new(limits.threads));
         Self { model, limits: limits.clone(), deadline, sharers: 1, budget, threads, store: None }
     }
 
@@ -168,8 +171,8 @@ impl<'m> Solver<'m> {
             self.forget();
             return Ok((answers, Some(stop)));
         };
-        let (budget, limits, threads) = (&self.budget, &self.limits, &self.threads);
-        let (tasks, stop) = Schedule { store, budget, limits, threads, belief }.run(&stages);
+        let (budget, threads, work_limit) = (&self.budget, &self.threads, self.limits.work);
+        let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(&stages);
         let answers = tasks.into_iter().map(|task| {
             let enclose = || {
                 enclosure::shortened(store.losses.gain(model, belief, horizon, (task.bounds.lower, task.bounds.upper)))

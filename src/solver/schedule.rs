@@ -1,220 +1,158 @@
 //! Shares the work between the values that a question asks for.
 //!
-//! The work goes in rounds of growing length. In each, every unfinished value gets the same turn at the exact search;
-//! then the tables are tightened; then every unfinished enclosure is narrowed. A search that is cut off loses little,
-//! since its finished parts are remembered. So no value starves another, and stopping at any time gives true bounds.
+//! The work goes in rounds of growing length. In each, every unfinished value gets a turn at the exact search, and
+//! then better plans, tighter tables and a narrower enclosure. A search that is cut off loses little, since its
+//! finished parts are remembered. So no value starves another, and stopping at any time gives true bounds.
 
-use std::sync::OnceLock;
-
-use rayon::ThreadPool;
-use rayon::prelude::*;
-
+use super::Stop;
 use super::budget::{Allowance, Budget, TICKS_PER_UNIT};
 use super::corners::Sweep;
-use super::search::{Bounds, Goal, Search};
+use super::search::node::Node;
+use super::search::{Bounds, Search};
 use super::store::Store;
-use super::store::stage::{Stage, StageId};
-use super::{Limits, Stop, tune};
+use super::store::stage::StageId;
+use super::task::Task;
+use super::threads::Threads;
 use crate::model::Belief;
-use crate::number::Exact;
 
-/// The first turn, which is enough for most small questions.
-const FIRST_TURN: u64 = 1 << 20;
+/// The first turn, which is enough for most small questions, and what each step of the horizon adds to it.
+const FIRST_TURN: u64 = 500_000;
+const FIRST_TURN_PER_STEP: u64 = 10_000;
 
-/// Turns grow no longer than this, so that a time limit finds every value equally served.
-const LONGEST_TURN: u64 = 1 << 29;
+/// Past this, turns grow slowly, so that a time limit finds every value about equally served.
+const LONG_TURN: u64 = 1 << 28;
 
 /// Threads start once a question has taken this many ticks.
 const TICKS_BEFORE_THREADS: u64 = 1 << 22;
 
-/// One action's value at one stage.
-pub struct Task {
-    pub stage: StageId,
-    pub action: usize,
-    pub bounds: Bounds,
-    /// Whether `bounds` holds an optimal plan and the proof of that.
-    is_solved: bool,
-    pub exact: Option<Exact>,
-    /// The gap that narrowing is working towards.
-    slack: f64,
-}
+/// Until then, a wide gap is no sign that the exact search has far to go.
+const TICKS_BEFORE_DOUBT: u64 = 1 << 25;
 
-/// The threads of one solver, started on first use.
-#[derive(Default)]
-pub struct Threads(OnceLock<Option<ThreadPool>>);
-
-impl Threads {
-    /// `None` for one thread, which is all that a work limit allows: with more, where it falls would depend on timing.
-    fn pool(&self, limits: &Limits) -> Option<&ThreadPool> {
-        let start = || {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let threads = limits.threads.map_or(cores, |threads| threads.min(cores.max(2)));
-            let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
-            (threads > 1 && limits.work.is_none()).then(|| builder.build().ok())?
-        };
-        self.0.get_or_init(start).as_ref()
-    }
-}
+/// What each kind of work gets at most, for each tick of the exact search.
+const DIVING: f64 = 0.4;
+const SWEEPING: f64 = 0.25;
+const NARROWING: f64 = 0.6;
 
 /// The work on one question.
 pub struct Schedule<'a, 'm> {
     pub store: &'a mut Store<'m>,
     pub budget: &'a Budget,
-    pub limits: &'a Limits,
     pub threads: &'a Threads,
+    pub work_limit: Option<u64>,
     pub belief: &'a Belief,
 }
 
 impl Schedule<'_, '_> {
-    /// Works on every action at each of `stages`, until all are exact or a limit is reached.
+    /// Works on every action at each of `stages`, until all are exact or a limit is reached. The stages have one
+    /// horizon, and come in order of increasing blindness.
     pub fn run(&mut self, stages: &[StageId]) -> (Vec<Task>, Option<Stop>) {
-        let mut tasks = self.first_bounds(stages);
+        let (mut tasks, actions) = (self.new_tasks(stages), self.store.actions());
         let mut sweeps: Vec<_> = stages.iter().map(|top| Sweep::new(*top)).collect();
-        let longest = stages.iter().map(|stage| self.store.stage(*stage).steps).max().unwrap_or(0);
-        let mut turn = FIRST_TURN + (longest as u64) * tune(8, 10000.) as u64;
+        let horizon = stages.first().map_or(0, |stage| self.store.stage(*stage).steps);
+        let mut turn = FIRST_TURN + FIRST_TURN_PER_STEP * horizon as u64;
         let stop = loop {
-            let mut open: Vec<_> =
-                tasks.iter_mut().filter(|task| task.exact.is_none() && task.action < tune(24, 1e9) as usize).collect();
-            let ticks = self.affordable(turn, open.len());
-            self.each(&mut open, ticks, Self::solve);
-            open.retain(|task| task.exact.is_none());
-            if std::env::var_os("EVPO_TRACE").is_some() {
-                eprintln!(
-                    "turn {turn} spent {}M mem {}M open {} gaps {:?} sweep {:?} {}",
-                    self.budget.spent() >> 20,
-                    self.budget.memory_used() >> 20,
-                    open.len(),
-                    open.iter()
-                        .map(|t| format!(
-                            "{:.1e}{}",
-                            t.bounds.upper - t.bounds.lower,
-                            if t.is_solved { "s" } else { "" }
-                        ))
-                        .collect::<Vec<_>>(),
-                    sweeps.iter().map(|s| s.slack as f32).collect::<Vec<_>>(),
-                    self.store.census()
-                );
-            }
-            if open.is_empty() {
+            let open = tasks.iter().filter(|task| task.exact.is_none()).count() as u64;
+            let ticks = turn.min(self.ticks_left().div_ceil(2 * open.max(1))) as f64;
+            tasks.chunks_mut(actions).for_each(|tasks| self.solve_each(tasks, ticks));
+            if tasks.iter().all(|task| task.exact.is_some()) {
                 break None;
             }
             if let Some(stop) = self.stop() {
                 break Some(stop);
             }
-            for sweep in &mut sweeps {
-                let served: Vec<_> = open.iter().filter(|task| task.stage == sweep.top && !task.is_solved).collect();
-                if let Some(gap) = served.iter().map(|task| task.bounds.upper - task.bounds.lower).reduce(f64::max) {
-                    self.sweep(sweep, gap, (ticks as f64 * tune(9, 0.25)) as u64 * served.len() as u64);
-                }
+            for (sweep, tasks) in sweeps.iter_mut().zip(tasks.chunks_mut(actions)) {
+                self.enclose_each(tasks, sweep, ticks);
             }
-            self.each(&mut open, (ticks as f64 * tune(10, 0.5)) as u64, Self::narrow);
-            turn = LONGEST_TURN.min(turn + turn / 2);
+            turn += turn / if turn < LONG_TURN { 2 } else { 16 };
         };
+        share_plans(&mut tasks, actions);
         (tasks, stop)
     }
 
-    fn first_bounds(&self, stages: &[StageId]) -> Vec<Task> {
-        let allowance = Allowance::new(u64::MAX);
-        let mut search = Search::new(self.store, self.budget, &allowance, false);
-        let mut tasks = Vec::new();
-        for &stage in stages {
-            search.at(stage, self.belief, |search, node| {
-                tasks.extend((0..self.store.actions()).map(|action| {
-                    let bounds = search.first_bounds(node, action);
-                    Task { stage, action, bounds, is_solved: false, exact: None, slack: f64::INFINITY }
-                }));
-            });
+    fn new_tasks(&self, stages: &[StageId]) -> Vec<Task> {
+        let at = |stage: StageId, search: &mut Search<'_>, node: &Node<'_>| -> Vec<_> {
+            (0..self.store.actions())
+                .map(|action| Task::new(stage, action, search.first_bounds(node, action)))
+                .collect()
+        };
+        self.search(u64::MAX, false, |search| {
+            stages
+                .iter()
+                .flat_map(|stage| search.at(*stage, self.belief, |search, node| at(*stage, search, node)))
+                .collect()
+        })
+    }
+
+    /// Gives one stage's actions their turns at the exact search. Those that may be optimal get most, as they decide V.
+    fn solve_each(&self, tasks: &mut [Task], ticks: f64) {
+        let best = tasks.iter().map(|task| task.bounds.upper).fold(f64::INFINITY, f64::min);
+        let may_be_best = |task: &Task| task.bounds.lower <= best;
+        let is_v_open = tasks.iter().any(|task| task.exact.is_none() && may_be_best(task));
+        for task in tasks.iter_mut().filter(|task| task.exact.is_none()) {
+            let priority = match (is_v_open, may_be_best(task)) {
+                (false, _) => 1.0,
+                (true, true) => 1.5,
+                (true, false) => 0.25,
+            };
+            let hope = if self.budget.spent() < TICKS_BEFORE_DOUBT { 1.0 } else { task.hope() };
+            self.take_turn(task, ticks * priority * hope, Task::solve);
         }
-        tasks
+    }
+
+    /// Works on the enclosures of one stage's actions. The widest gets most.
+    fn enclose_each(&mut self, tasks: &mut [Task], sweep: &mut Sweep, ticks: f64) {
+        let mut open: Vec<_> = tasks.iter_mut().filter(|task| !task.is_solved).collect();
+        for task in &mut open {
+            self.take_turn(task, ticks * DIVING * task.curiosity, Task::dive);
+        }
+        let Some(widest) = open.iter().map(|task| task.gap()).reduce(f64::max) else { return };
+        self.sweep(sweep, widest, (ticks * SWEEPING) as u64 * open.len() as u64);
+        for task in open {
+            let share = task.eagerness * (task.gap() / widest).max(0.25);
+            self.take_turn(task, ticks * NARROWING * share, Task::narrow);
+        }
     }
 
     fn ticks_left(&self) -> u64 {
-        self.limits
-            .work
+        self.work_limit
             .map_or(u64::MAX, |units| units.saturating_mul(TICKS_PER_UNIT).saturating_sub(self.budget.spent()))
-    }
-
-    /// A turn that leaves every one of `tasks` its share of the work limit.
-    fn affordable(&self, turn: u64, tasks: usize) -> u64 {
-        turn.min(self.ticks_left().div_ceil(2 * tasks as u64))
     }
 
     pub(super) fn stop(&self) -> Option<Stop> {
         self.budget.stop().or((self.ticks_left() == 0).then_some(Stop::WorkLimit))
     }
 
-    fn pool(&self) -> Option<&ThreadPool> {
-        // A certificate is written by one thread, so that its bytes repeat too.
-        (self.budget.spent() >= TICKS_BEFORE_THREADS && self.store.records.is_none())
-            .then(|| self.threads.pool(self.limits))?
-    }
-
-    /// Gives each item a turn of `ticks`.
-    fn each<T: Send>(&self, items: &mut [T], ticks: u64, job: impl Fn(&Self, &mut Search<'_>, &mut T) + Sync) {
-        let run = |item: &mut T, parallel| {
-            if self.budget.stop().is_none() {
-                job(self, &mut Search::new(self.store, self.budget, &Allowance::new(ticks), parallel), item);
-            }
-        };
-        match self.pool().filter(|_| ticks.saturating_mul(items.len() as u64) >= FIRST_TURN / 4) {
-            Some(pool) => pool.install(|| items.par_iter_mut().with_max_len(1).for_each(|item| run(item, true))),
-            None => items.iter_mut().for_each(|item| run(item, false)),
+    fn take_turn(&self, task: &mut Task, ticks: f64, job: fn(&mut Task, &mut Search<'_>, &Node<'_>)) {
+        if self.stop().is_none() {
+            self.search(ticks as u64, true, |search| {
+                search.at(task.stage, self.belief, |search, node| job(task, search, node))
+            });
         }
     }
 
-    fn solve(&self, search: &mut Search<'_>, task: &mut &mut Task) {
-        search.at(task.stage, self.belief, |search, node| {
-            if !task.is_solved {
-                (task.bounds, task.is_solved) = (search.solve_action(node, task.action)?, true);
-            }
-            task.exact = Some(search.evaluate(node, task.bounds.plan)?);
-            Some(())
-        });
-    }
-
-    fn narrow(&self, search: &mut Search<'_>, task: &mut &mut Task) {
-        search.at(task.stage, self.belief, |search, node| {
-            while !task.is_solved && !search.meter.exhausted() {
-                let (upper, gap) = (task.bounds.upper, task.bounds.upper - task.bounds.lower);
-                if gap <= task.slack {
-                    task.slack = gap * tune(11, 0.5);
-                }
-                search.narrow_action(
-                    node,
-                    task.action,
-                    &mut task.bounds,
-                    upper,
-                    Goal { cutoff: upper - task.slack, slack: task.slack },
-                );
-                // Floats can do no more.
-                if task.bounds.upper - task.bounds.lower > task.slack {
-                    break;
-                }
-            }
-        });
-    }
-
-    /// Gives the items, which are at `stage`, one turn of `ticks` between them. Returns whether that was enough.
-    pub(super) fn together<T: Send>(
+    /// Runs a search that may take `ticks`, on several threads if it `may_share` and that does no harm.
+    pub(super) fn search<R: Send>(
         &self,
-        items: &mut [T],
         ticks: u64,
-        stage: &Stage,
-        job: impl Fn(&mut Search<'_>, &mut T) + Sync,
-    ) -> bool {
-        let allowance = Allowance::new(ticks);
-        let mut run = |parallel| {
-            let mut search = Search::new(self.store, self.budget, &allowance, parallel);
-            search.for_each(stage, items, |search, item| {
-                if !search.meter.exhausted() {
-                    job(search, item);
-                }
-            });
-            !search.meter.exhausted()
-        };
-        match self.pool().filter(|_| self.store.is_heavy(stage)) {
-            Some(pool) => pool.install(|| run(true)),
-            None => run(false),
+        may_share: bool,
+        job: impl FnOnce(&mut Search<'_>) -> R + Send,
+    ) -> R {
+        // With threads, where a work limit falls and which proof is found would depend on timing.
+        let is_repeatable = self.work_limit.is_some() || self.store.records.is_some();
+        let allowed = may_share && !is_repeatable && self.budget.spent() >= TICKS_BEFORE_THREADS;
+        self.threads.run(allowed, |parallel| {
+            job(&mut Search::new(self.store, self.budget, &Allowance::new(ticks), parallel.then_some(self.threads)))
+        })
+    }
+}
+
+/// An agent that sees more can follow the plan of one that sees less.
+fn share_plans(tasks: &mut [Task], actions: usize) {
+    for blinder in (actions..tasks.len()).rev() {
+        let Bounds { upper, plan, .. } = tasks[blinder].bounds;
+        let task = &mut tasks[blinder - actions];
+        if !task.is_solved {
+            task.bounds.reduce_upper(upper, plan);
         }
     }
 }

@@ -10,7 +10,6 @@ use itertools::Itertools;
 
 use super::expansion::Expansion;
 use super::node::Node;
-use super::recall::MOST_COVER_STATES;
 use super::{Bounds, Goal, NEGLIGIBLE, Search};
 use crate::number::Exact;
 use crate::solver::store::grow_stack;
@@ -35,9 +34,13 @@ impl<'s> Search<'s> {
 
     fn evaluate_in_parallel(&mut self, id: PlanId) {
         let (store, plan) = (self.store, self.store.plan(id));
-        if !plan.is_evaluated() && self.forks_at(store.stage(store.view(plan.view).stage)) && !self.meter.exhausted() {
+        let stage = store.stage(store.view(plan.view).stage);
+        if self.threads.is_some_and(|threads| threads.is_heavy(stage.steps))
+            && !plan.is_evaluated()
+            && !self.meter.exhausted()
+        {
             let mut successors = plan.successors.iter().copied().unique().collect_vec();
-            self.fork(&mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
+            self.for_each(stage, &mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
         }
         store.plan_gains(id, &mut self.meter);
     }
@@ -90,11 +93,8 @@ impl<'s> Search<'s> {
                 return best;
             }
         }
-        if !node.view.memo.is_empty() {
-            let may_mix = (2..=MOST_COVER_STATES).contains(&node.weights.len());
-            if let Some(known) = self.recall_solved(node).or_else(|| may_mix.then(|| self.solve_by_hull(node))?) {
-                return Some(known);
-            }
+        if let Some(known) = self.recall_solved(node).or_else(|| self.solve_by_hull(node)) {
+            return Some(known);
         }
         let start = self.meter.ticks();
         let mut best = self.choose(node, rows, best)?;
@@ -129,9 +129,8 @@ impl<'s> Search<'s> {
         rivals.sort_by(|a, b| a.upper.total_cmp(&b.upper));
 
         let mut terms = Vec::new();
-        let alone = rivals.len().min(1);
-        let (first, others) = rivals.split_at_mut(alone);
-        for batch in std::iter::once(first).chain(others.chunks_mut(self.batch_size(node))) {
+        let (mut left, mut size) = (&mut rivals[..], 1);
+        while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
             if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
                 let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
                 self.for_each(node.stage, batch, |search, rival| {
@@ -149,6 +148,7 @@ impl<'s> Search<'s> {
                 };
                 terms.extend(store.records.is_some().then_some((rival.first_action(), term)));
             }
+            size = self.batch_size(node, left.len());
         }
         self.spare_expansions.append(&mut rivals);
         self.spare_rivals.push(rivals);

@@ -9,7 +9,10 @@ use super::{Bounds, Goal, Search};
 use crate::solver::term::{Multiplier, Point};
 
 /// The share of the node's own room that the parts may leave unresolved.
-const PRECISION: f64 = 0.25;
+const SLACK: f64 = 0.5;
+
+/// A hint is dropped once it cannot beat what is wanted by this share of that room, as it would cost too much.
+const MARGIN: f64 = 0.3;
 
 impl Search<'_> {
     /// Tries to raise the lower bound to `wanted`.
@@ -21,17 +24,9 @@ impl Search<'_> {
         }
         let start = self.meter.ticks();
         let mut expansion = self.divide(node, parts, views);
-        let _ = PRECISION;
-        let goal = Goal {
-            cutoff: store.rounding.carried_above(wanted),
-            slack: crate::solver::tune(20, 0.5) * (bounds.upper - wanted),
-        };
-        self.narrow_expansion(
-            node,
-            &mut expansion,
-            goal,
-            wanted + crate::solver::tune(21, 0.3) * (bounds.upper - wanted),
-        );
+        let room = bounds.upper - wanted;
+        let goal = Goal { cutoff: store.rounding.carried_above(wanted), slack: SLACK * room };
+        self.narrow_expansion(node, &mut expansion, goal, wanted + MARGIN * room);
         // The table's bound on the parts that were left alone is at most its bound on their sum, the cover's rest.
         let searched = expansion.branches.iter().filter(|part| !part.bounds.term.is_table());
         let lemmas = searched.map(|part| {

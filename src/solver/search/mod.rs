@@ -1,5 +1,6 @@
 //! The search over beliefs. It minimises loss, which `store::losses` derives from the rewards.
 
+mod dive;
 mod exact;
 mod expansion;
 mod hint;
@@ -9,11 +10,11 @@ mod narrow;
 pub mod node;
 mod packing;
 pub mod recall;
+mod widen;
 
 use expansion::Expansion;
 use node::Node;
 use packing::{Packing, Problem};
-use rayon::prelude::*;
 
 use super::budget::{Allowance, Budget, Meter};
 use super::lanes::least_of;
@@ -22,12 +23,10 @@ use super::store::plan::PlanId;
 use super::store::stage::Stage;
 use super::store::view::View;
 use super::term::Term;
+use super::threads::Threads;
 
 /// 2^-150: a loss this small is lost in the allowance for underflow.
 const NEGLIGIBLE: f64 = f64::from_bits((1023 - 150) << 52);
-
-/// A search that takes this many ticks is worth sharing between threads.
-const HEAVY_TICKS: u64 = 100_000;
 
 /// True bounds on a loss, each with its reason.
 #[derive(Debug, Clone)]
@@ -52,6 +51,13 @@ impl Bounds {
         }
     }
 
+    pub fn tighten(&mut self, other: Option<Self>) {
+        if let Some(other) = other {
+            self.reduce_upper(other.upper, other.plan);
+            self.raise_lower(other.lower, || other.term);
+        }
+    }
+
     pub fn reduce_upper(&mut self, upper: f64, plan: PlanId) {
         if upper < self.upper {
             (self.upper, self.plan) = (upper, plan);
@@ -71,8 +77,8 @@ pub struct Search<'s> {
     store: &'s Store<'s>,
     budget: &'s Budget,
     pub meter: Meter<'s>,
-    /// Whether this runs inside a thread pool that it may hand work to.
-    parallel: bool,
+    /// Present inside a thread pool that this may hand work to.
+    threads: Option<&'s Threads>,
     packing: Packing,
     successors: Vec<PlanId>,
     spare_expansions: Vec<Expansion<'s>>,
@@ -82,16 +88,21 @@ pub struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    pub fn new(store: &'s Store<'s>, budget: &'s Budget, allowance: &'s Allowance, parallel: bool) -> Self {
-        Self::with_meter(store, budget, Meter::new(budget, allowance), parallel)
+    pub fn new(
+        store: &'s Store<'s>,
+        budget: &'s Budget,
+        allowance: &'s Allowance,
+        threads: Option<&'s Threads>,
+    ) -> Self {
+        Self::with_meter(store, budget, Meter::new(budget, allowance), threads)
     }
 
-    fn with_meter(store: &'s Store<'s>, budget: &'s Budget, meter: Meter<'s>, parallel: bool) -> Self {
+    fn with_meter(store: &'s Store<'s>, budget: &'s Budget, meter: Meter<'s>, threads: Option<&'s Threads>) -> Self {
         Self {
             store,
             budget,
             meter,
-            parallel,
+            threads,
             packing: Packing::default(),
             successors: Vec::new(),
             spare_expansions: Vec::new(),
@@ -195,39 +206,33 @@ impl<'s> Search<'s> {
     /// The ticks since `start`. Notes when that was heavy.
     fn finish_search(&mut self, node: &Node<'_>, start: u64) -> u64 {
         let ticks = self.meter.ticks() - start;
-        if ticks > HEAVY_TICKS {
-            self.store.note_heavy_search(node.stage);
-        }
+        self.threads.inspect(|threads| threads.note_search(node.stage.steps, ticks));
         ticks
     }
 
-    fn forks_at(&self, stage: &Stage) -> bool {
-        self.parallel && self.store.is_heavy(stage)
+    /// How many of `left` siblings to search next: one, or all of them if a thread is free.
+    fn batch_size(&self, node: &Node<'_>, left: usize) -> usize {
+        if self.threads.is_some_and(|threads| threads.wants_work(node.stage.steps)) { left } else { left.min(1) }
     }
 
-    /// How many siblings to search at once. One at a time, each can use what the last has found.
-    fn batch_size(&self, node: &Node<'_>) -> usize {
-        if self.forks_at(node.stage) { usize::MAX } else { 1 }
-    }
-
-    /// Does `job` for each item, on several threads if the searches after `stage` are heavy.
+    /// Does `job` for each item, sharing them out if a thread is free and the searches after `stage` are heavy.
     #[inline]
-    pub fn for_each<T: Send>(&mut self, stage: &Stage, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
-        if items.len() > 1 && self.forks_at(stage) {
-            self.fork(items, job);
-        } else {
-            items.iter_mut().for_each(|item| job(self, item));
+    pub fn for_each<T: Send>(&mut self, stage: &Stage, mut items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+        let backwards = self.threads.is_some() && items.len() > 1 && Threads::goes_backwards();
+        loop {
+            if let Some(threads) = self.threads.filter(|threads| items.len() > 1 && threads.wants_work(stage.steps)) {
+                let (store, budget, meter) = (self.store, self.budget, &self.meter);
+                let ticks = threads.fork(items, |item| {
+                    let mut search = Self::with_meter(store, budget, meter.fork(), Some(threads));
+                    job(&mut search, item);
+                    search.meter.ticks()
+                });
+                return self.meter.join(ticks);
+            }
+            let Some(item) = (if backwards { items.split_off_last_mut() } else { items.split_off_first_mut() }) else {
+                return;
+            };
+            job(self, item);
         }
-    }
-
-    fn fork<T: Send>(&mut self, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
-        let (store, budget, meter) = (self.store, self.budget, &self.meter);
-        let run = |item: &mut T| {
-            let mut search = Self::with_meter(store, budget, meter.fork(), true);
-            job(&mut search, item);
-            search.meter.ticks()
-        };
-        let ticks = items.par_iter_mut().with_max_len(1).map(run).sum();
-        self.meter.join(ticks);
     }
 }

@@ -10,6 +10,15 @@ use super::node::Node;
 use super::{Bounds, Goal, Search};
 use crate::solver::term::Term;
 
+/// Upper bounds may be too high, so each visit to the outcomes trusts less of the room that they suggest.
+const TRUST: [f64; 3] = [0.8, 0.5, 0.0];
+
+/// The plan of an action that was dropped is worth its memory only if it took this long to find.
+const TICKS_WORTH_A_PLAN: u64 = 3000;
+
+/// With more discounted steps left than this, room is shared more and more by probability.
+const STEPS_SHARED_BY_GAP: f64 = 12.0;
+
 impl<'s> Search<'s> {
     /// Bounds the least loss at `node`.
     fn narrow(&mut self, node: &Node<'_>, goal: Goal) -> Bounds {
@@ -55,13 +64,14 @@ impl<'s> Search<'s> {
         actions.sort_by(|(a, _), (b, _)| (*a != favourite).cmp(&(*b != favourite)).then(rows[*a].total_cmp(&rows[*b])));
 
         // The first action may lower what the others need, so it goes alone.
-        let (first, others) = actions.split_at_mut(1);
-        for batch in std::iter::once(first).chain(others.chunks_mut(self.batch_size(node))) {
+        let (mut left, mut size) = (&mut actions[..], 1);
+        while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
             let (upper, goal) = (bounds.upper, Goal { cutoff: self.needed(node, goal, bounds.upper), ..goal });
             self.for_each(node.stage, batch, |search, (action, found)| {
                 search.narrow_action(node, *action, found, upper, goal)
             });
             batch.iter().for_each(|(_, found)| bounds.reduce_upper(found.upper, found.plan));
+            size = self.batch_size(node, left.len());
         }
 
         let lower = actions.iter().map(|(_, found)| found.lower).fold(lower, f64::min);
@@ -78,9 +88,7 @@ impl<'s> Search<'s> {
         let start = self.meter.ticks();
         let mut expansion = self.expand(node, action);
         self.narrow_expansion(node, &mut expansion, goal, 0.0);
-        // The plan of an action that was dropped is only worth its memory if it took real work.
-        let is_wanted =
-            expansion.lower < goal.cutoff || self.meter.ticks() - start > crate::solver::tune(3, 3000.) as u64;
+        let is_wanted = expansion.lower < goal.cutoff || self.meter.ticks() - start > TICKS_WORTH_A_PLAN;
         if is_wanted && expansion.upper < upper * (1.0 - self.store.rounding.noise(0.0)) {
             bounds.reduce_upper(expansion.upper, self.plan_of(node, &expansion));
         }
@@ -100,21 +108,27 @@ impl<'s> Search<'s> {
             return;
         }
         self.estimate(expansion);
-        // Upper bounds may be too high, so each sweep trusts less of the room that they suggest, and the last none.
-        for trust in [crate::solver::tune(4, 0.8), crate::solver::tune(5, 0.5), 0.0] {
+        for trust in TRUST {
             if expansion.lower >= self.needed(node, goal, expansion.upper)
                 || expansion.upper <= hopeless
                 || self.meter.exhausted()
             {
                 return;
             }
-            self.sweep(node, expansion, goal, trust, hopeless);
+            self.visit_outcomes(node, expansion, goal, trust, hopeless);
             self.back_up(expansion);
         }
     }
 
     /// Visits each outcome once, with its share of the gap that may remain.
-    fn sweep(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>, goal: Goal, trust: f64, hopeless: f64) {
+    fn visit_outcomes(
+        &mut self,
+        node: &Node<'_>,
+        expansion: &mut Expansion<'s>,
+        goal: Goal,
+        trust: f64,
+        hopeless: f64,
+    ) {
         let discount = expansion.discount;
         let Expansion { action, weights, branches, order, .. } = expansion;
         let (mut lower, mut upper, from) = (expansion.lower, expansion.upper, (node, *action, &**weights));
@@ -132,7 +146,7 @@ impl<'s> Search<'s> {
         let (roots, masses) = order
             .iter()
             .fold((0.0, 0.0), |(roots, masses), (root, index)| (roots + root, masses + branches[*index].mass));
-        let by_gap = (crate::solver::tune(25, 12.) / node.stage.weight).powi(2).min(1.0);
+        let by_gap = (STEPS_SHARED_BY_GAP / node.stage.weight).powi(2).min(1.0);
         for (claim, index) in order.iter_mut() {
             *claim = by_gap * *claim / roots + (1.0 - by_gap) * branches[*index].mass / masses;
         }
@@ -140,7 +154,8 @@ impl<'s> Search<'s> {
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut claims_left, mut gaps_left_behind) = (1.0, 0.0);
 
-        for batch in order.chunks(self.batch_size(node)) {
+        let mut left = &order[..];
+        while let Some(batch) = left.split_off(..self.batch_size(node, left.len())).filter(|batch| !batch.is_empty()) {
             let needed = self.needed(node, goal, upper);
             if lower >= needed || upper <= hopeless || self.meter.exhausted() {
                 return;
@@ -165,11 +180,8 @@ impl<'s> Search<'s> {
             let chosen = if let [(_, index)] = batch { &mut branches[*index..=*index] } else { &mut branches[..] };
             self.for_each(node.stage, chosen, |search, branch| {
                 let Some(goal) = branch.goal.take() else { return };
-                let Some(found) = search.descend(from, branch, |search, child| Some(search.narrow(child, goal))) else {
-                    return;
-                };
-                branch.bounds.reduce_upper(found.upper, found.plan);
-                branch.bounds.raise_lower(found.lower, || found.term);
+                let found = search.descend(from, branch, |search, child| Some(search.narrow(child, goal)));
+                branch.bounds.tighten(found);
             });
             let after = sums(branches);
             (lower, upper) = (lower + (after.0 - before.0), upper + (after.1 - before.1));

@@ -16,10 +16,10 @@ pub struct Problem<'a> {
     pub values: &'a [Lanes],
     /// The value of a unit of each state that is left over.
     pub base: &'a [f64],
-    /// The search ends once the objective reaches this, or cannot.
-    pub wanted: f64,
-    /// Whether to go on to the optimum after reaching `wanted`.
-    pub finish: bool,
+    /// The search gives up once the objective cannot reach this.
+    pub at_least: f64,
+    /// The search ends once the objective reaches this.
+    pub enough: f64,
 }
 
 /// Working space, kept between problems.
@@ -44,15 +44,15 @@ impl Packing {
     /// Returns the objective reached.
     #[inline(always)]
     pub fn solve(&mut self, problem: &Problem<'_>, meter: &mut Meter<'_>) -> f64 {
-        let Problem { belief, points, values, base, wanted, finish } = *problem;
+        let Problem { belief, points, values, base, at_least, enough } = *problem;
         let (rows, blocks) = (belief.len(), points.blocks());
         self.reset(rows);
         let mut objective = dot(base, belief);
-        let negligible = wanted * NEGLIGIBLE;
         for _ in 0..4 * rows + 8 {
-            if (objective >= wanted && !finish) || meter.exhausted() {
+            if objective >= enough || meter.exhausted() {
                 break;
             }
+            let negligible = objective * NEGLIGIBLE;
             meter.charge(40 + 4 * rows + rows * rows / 3);
             let (row, dual) =
                 self.duals.iter().copied().enumerate().fold((0, 0.0), |a, b| if b.1 < a.1 { b } else { a });
@@ -74,7 +74,7 @@ impl Packing {
                     },
                 );
                 // The shares sum to at most 1, so no answer gains more than the best point does at these prices.
-                if -shortfall <= negligible || objective - shortfall < wanted {
+                if -shortfall <= negligible || objective - shortfall < at_least {
                     break;
                 }
                 self.column.fill(0.0);

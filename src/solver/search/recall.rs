@@ -16,7 +16,7 @@ use crate::solver::term::{Lemma, Multiplier, Point, Reference, Term};
 pub const LEMMA_INTERVAL: usize = 32;
 
 /// Past this many states a cover's basis takes too much memory.
-pub const MOST_COVER_STATES: usize = 512;
+const MOST_COVER_STATES: usize = 512;
 
 impl Search<'_> {
     /// Tightens `bounds` by what is known at all but the same belief.
@@ -57,26 +57,49 @@ impl Search<'_> {
         Some(Bounds { lower: rounding.below(entry.lower), upper: rounding.above(entry.upper), plan: entry.plan, term })
     }
 
-    /// Tries to raise the lower bound to `wanted` by a cover.
-    pub(super) fn cover(&mut self, node: &Node<'_>, bounds: &mut Bounds, wanted: f64) {
+    /// Tries to raise the lower bound to `goal` by a cover.
+    pub(super) fn cover(&mut self, node: &Node<'_>, bounds: &mut Bounds, goal: f64) {
         let memo = &node.view.memo;
-        if node.faint || !(2..=MOST_COVER_STATES).contains(&node.weights.len()) || !memo.is_worth_trying(&memo.covers) {
-            return;
+        if memo.is_worth_trying(&memo.covers) {
+            let (start, wanted) =
+                (self.meter.ticks(), self.store.rounding.carried_above(self.store.rounding.above(goal)));
+            if self.find_cover(node, bounds, Some(wanted)).is_some() {
+                memo.covers.note(self.meter.ticks() - start, bounds.lower >= goal);
+            }
         }
-        let Some((known, bytes)) = memo.read_columns(node.weights.len()) else { return };
-        self.meter.hold(bytes);
-        let start = self.meter.ticks();
-        self.find_cover(node, &known.columns, bounds, wanted);
-        memo.covers.note(self.meter.ticks() - start, bounds.lower >= wanted);
     }
 
-    fn find_cover(&mut self, node: &Node<'_>, known: &Columns, bounds: &mut Bounds, wanted: f64) {
+    /// The best bounds that need no search.
+    pub(super) fn best_cover(&mut self, node: &Node<'_>) -> Option<Bounds> {
+        let mut bounds = Bounds::at_least(0.0);
+        self.recall(node, &mut bounds);
+        self.find_cover(node, &mut bounds, None);
+        Some(bounds)
+    }
+
+    /// `None` where there are no points to make a cover from.
+    fn find_cover(&mut self, node: &Node<'_>, bounds: &mut Bounds, wanted: Option<f64>) -> Option<()> {
+        if node.faint || !(2..=MOST_COVER_STATES).contains(&node.weights.len()) {
+            return None;
+        }
+        let (known, bytes) = node.view.memo.read_columns(node.weights.len())?;
+        self.meter.hold(bytes);
+        self.cover_from(node, &known.columns, bounds, wanted);
+        Some(())
+    }
+
+    fn cover_from(&mut self, node: &Node<'_>, known: &Columns, bounds: &mut Bounds, wanted: Option<f64>) {
         let (rounding, table, belief) = (self.store.rounding, &node.stage.table, node.weights);
         let base: Vec<f64> = node.states.iter().map(|state| table.least_entry(*state as usize)).collect();
         self.meter.charge(80 + 6 * belief.len());
-        let wanted = rounding.carried_above(rounding.above(wanted));
-        let problem =
-            Problem { belief, points: &known.points, values: &known.lowers, base: &base, wanted, finish: false };
+        let problem = Problem {
+            belief,
+            points: &known.points,
+            values: &known.lowers,
+            base: &base,
+            at_least: wanted.unwrap_or(0.0),
+            enough: wanted.unwrap_or(f64::INFINITY),
+        };
         if self.pack(&problem) <= bounds.lower {
             return;
         }
@@ -109,11 +132,8 @@ impl Search<'_> {
     /// Keeps the result of a search that took `ticks`, where that is worth while. `solved` says its plan is optimal.
     pub(super) fn remember(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool, ticks: u64) {
         let length = node.weights.len() as u64;
-        let price = if solved || node.faint {
-            crate::solver::tune(0, 300.) as u64 * (length - 1)
-        } else {
-            crate::solver::tune(1, 400.) as u64 + crate::solver::tune(2, 40.) as u64 * length
-        };
+        // About what an entry costs: a solved one needs its exact belief, which is free only for a single state.
+        let price = if solved || node.faint { 300 * (length - 1) } else { 400 + 40 * length };
         if node.view.memo.is_worth_keeping(ticks, price) || node.stage.steps.is_multiple_of(LEMMA_INTERVAL) {
             self.keep(node, bounds, solved);
         }

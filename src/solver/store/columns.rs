@@ -4,6 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::solver::lanes::{Lanes, Vectors, WIDTH};
 
+/// The weights of all the points together, which fit in a fast cache.
+const MOST_WEIGHTS: usize = 8192;
+
 #[derive(Default)]
 pub struct Columns {
     pub points: Vectors,
@@ -18,7 +21,7 @@ pub struct Columns {
 impl Columns {
     /// How many points are kept, for points of `length` states.
     pub fn capacity(length: usize) -> usize {
-        (crate::solver::tune(16, 8192.) as usize / length).max(8 * WIDTH)
+        (MOST_WEIGHTS / length).max(8 * WIDTH)
     }
 
     pub fn insert(&mut self, point: &[f64], lower: f64, lemma: u32) {

@@ -19,7 +19,7 @@ use crate::solver::float::{self, Rounding, scaled_ratio};
 use crate::solver::lanes::Vectors;
 
 /// Past this horizon the exact ceiling costs more than it saves, unless its numbers do not grow.
-const LONGEST_SHAPED: usize = 64;
+const LONGEST_SHAPED: usize = 256;
 
 /// The most word products that the exact ceiling may take.
 const MOST_SHAPING_WORK: usize = 100_000_000;

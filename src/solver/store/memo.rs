@@ -174,14 +174,16 @@ impl Memo {
 
     /// Whether a shortcut has saved more than it has cost. New entries earn it fresh tries.
     pub fn is_worth_trying(&self, account: &Account) -> bool {
+        if self.is_empty() {
+            return false;
+        }
         let typical = self.search_ticks.get() / self.searches.get().max(1);
         typical.saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64 >= account.ticks.get()
     }
 
     /// Hints start out dear, while the memos of their parts fill, so they also go on while they mostly work.
     pub fn is_worth_a_hint(&self) -> bool {
-        self.hints.misses.get() <= 8 + self.hints.hits.get() * crate::solver::tune(22, 1.) as u64
-            || self.is_worth_trying(&self.hints)
+        self.hints.misses.get() <= 8 + self.hints.hits.get() || self.is_worth_trying(&self.hints)
     }
 
     /// Adds an entry, in place of an unsolved one at all but the same point. `losses` gives its plan's vector.

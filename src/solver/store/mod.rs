@@ -12,7 +12,6 @@ pub mod stage;
 pub mod view;
 
 use std::hash::BuildHasherDefault;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use face::{Face, FaceId};
@@ -47,8 +46,6 @@ pub struct Store<'m> {
     pub simd: pulp::Arch,
     /// Present when a certificate is wanted.
     pub records: Option<Records>,
-    /// The fewest steps left at which a search has taken long enough to share between threads.
-    heavy_steps: AtomicUsize,
     integers: OnceLock<Integers>,
     stages: Vec<Stage>,
     stage_ids: HashMap<(usize, usize), StageId>,
@@ -78,7 +75,6 @@ impl<'m> Store<'m> {
             losses,
             simd: pulp::Arch::new(),
             records: recording.then(Records::default),
-            heavy_steps: AtomicUsize::new(usize::MAX),
             integers: integers.map_or_else(OnceLock::new, OnceLock::from),
             repeats: Vec::new(),
             faces: boxcar::Vec::new(),
@@ -87,44 +83,6 @@ impl<'m> Store<'m> {
             view_ids: Mutex::default(),
             plans: boxcar::Vec::new(),
         })
-    }
-
-    pub fn census(&self) -> String {
-        let (mut e, mut s, mut r, mut ch, mut ct, mut hh, mut ht) = (0, 0, 0, 0, 0, 0, 0);
-        let (mut hi, mut hit) = (0, 0);
-        for (_, v) in &self.views {
-            if let Some(k) = v.memo.read() {
-                e += k.entries.len();
-                s += k.entries.iter().filter(|e| e.solved).count();
-            }
-            hi += v.memo.hints.hits.get();
-            hit += v.memo.hints.ticks.get();
-            r += v.memo.recalls.get();
-            ch += v.memo.covers.hits.get();
-            ct += v.memo.covers.ticks.get();
-            hh += v.memo.hulls.hits.get();
-            ht += v.memo.hulls.ticks.get();
-        }
-        format!(
-            "faces {} views {} plans {} entries {e} solved {s} recalls {r} covers {ch}/{}M hulls {hh}/{}M hints {hi}/{}M",
-            self.faces.count(),
-            self.views.count(),
-            self.plans.count(),
-            ct >> 20,
-            ht >> 20,
-            hit >> 20
-        )
-    }
-
-    /// Whether the searches one step after `stage` are long enough to share between threads.
-    pub fn is_heavy(&self, stage: &Stage) -> bool {
-        stage.steps > self.heavy_steps.load(Relaxed)
-    }
-
-    pub fn note_heavy_search(&self, stage: &Stage) {
-        if stage.steps < self.heavy_steps.load(Relaxed) {
-            self.heavy_steps.store(stage.steps, Relaxed);
-        }
     }
 
     pub fn actions(&self) -> usize {

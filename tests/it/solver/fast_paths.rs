@@ -102,11 +102,11 @@ proptest! {
         confirm(&dense, 2, 5);
     }
 
-    /// Past 64 steps the losses are measured from a constant, not from the fully observed value.
+    /// Past 256 steps the losses are measured from a constant, not from the fully observed value.
     #[test]
     fn long_horizons(dense in models([2..=3, 2..=2, 2..=2])) {
         let model = dense.model();
-        let [long, short] = [70, 3].map(|horizon| (horizon, Limits::work(300_000)));
+        let [long, short] = [260, 3].map(|horizon| (horizon, Limits::work(300_000)));
         solve_and_check(&model, long.0, &[Blind::NEVER, Blind::Forever], &long.1);
         let mut solver = Solver::new(&model, &short.1);
         solver.action_values(model.start(), long.0, &[Blind::NEVER]).unwrap();

@@ -1,0 +1,115 @@
+//! Widens a hull to take in a belief, by solving points further out in its place.
+//!
+//! Beliefs tend to arrive just outside a hull, each a little beyond the last, and solving each would repeat all that
+//! follows it. An outer point takes in the later ones too. Its weak spot is a belief near the edge of the region where
+//! the plan is optimal: the outer point may then have another plan, and its work is lost.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+use itertools::Itertools;
+
+use super::Search;
+use super::hull::Parts;
+use super::mixture::mixture;
+use super::node::{Node, round};
+use crate::model::{Belief, Index, State};
+use crate::solver::float::in_proportion;
+use crate::solver::store::memo::{Cone, Entries};
+use crate::solver::store::plan::PlanId;
+
+/// How many of a hull's first points mark its middle. A hull with fewer is not widened.
+const INNER_POINTS: usize = 8;
+
+/// The outer point is 2^-n further from the middle than the belief, for the first n here that keeps the plan best.
+const WIDENINGS: [usize; 3] = [3, 5, 7];
+
+/// Likewise, each corner of a simplex has 2^-n more of one state.
+const SIMPLEX_WIDTHS: [usize; 3] = [8, 12, 16];
+
+/// A belief of more bits, with more steps left in which to grow, is exchanged for the short corners of a simplex.
+const LONG_BITS: usize = 256;
+const LONG_STEPS: usize = 64;
+
+/// Beliefs to solve, and the multipliers that mix them and points already solved into the belief at hand.
+pub struct Widening {
+    unsolved: Vec<(Belief, UBig)>,
+    solved: Parts,
+}
+
+impl Search<'_> {
+    pub(super) fn widening(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Widening> {
+        let may_shorten = node.stage.steps > LONG_STEPS && cone.members.len() >= node.weights.len();
+        if may_shorten && self.belief(node).total().bit_len() > LONG_BITS {
+            self.simplex(node, known, cone.plan)
+        } else {
+            self.outer_point(node, known, cone)
+        }
+    }
+
+    /// Solves the new points, and gives the whole mixture if `plan` is optimal at each.
+    pub(super) fn widen(&mut self, node: &Node<'_>, widening: Widening, plan: PlanId) -> Option<Parts> {
+        let mut parts = widening.solved;
+        for (belief, multiplier) in widening.unsolved {
+            let (found, lemma) = self.at(node.view.stage, &belief, Self::solve_as_lemma)?;
+            parts.push((found == plan).then_some((lemma, multiplier))?);
+        }
+        Some(parts)
+    }
+
+    /// One point, on the line from the middle of the hull through the belief.
+    fn outer_point(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Widening> {
+        let inner = cone.members.get(..INNER_POINTS)?.iter().map(|member| &known.entries[*member as usize]);
+        let inner = inner.map(|entry| Some((entry.lemma, entry.belief.as_ref()?))).collect::<Option<Vec<_>>>()?;
+        let (belief, bits) = (self.belief(node), |belief: &Belief| belief.total().bit_len());
+        // Shifts bring the points to about one size, without the long numbers of a common denominator.
+        let longest = inner.iter().map(|(_, point)| bits(point)).fold(bits(belief), usize::max);
+        let mut middle = vec![UBig::ZERO; node.weights.len()];
+        for (_, point) in &inner {
+            middle
+                .iter_mut()
+                .zip(point.weights())
+                .for_each(|(sum, (_, weight))| *sum += weight << (longest - bits(point)));
+        }
+        self.meter.charge(40 * middle.len() * INNER_POINTS);
+        let level = middle.iter().sum::<UBig>().bit_len() - bits(belief);
+        WIDENINGS.into_iter().find_map(|widening| {
+            let weights = belief.weights().iter().zip(&middle).map(|((state, weight), middle)| {
+                let scaled = weight << (level + widening);
+                (scaled > middle << 1).then(|| (*state, scaled - middle))
+            });
+            let weights = weights.collect::<Option<Vec<_>>>()?;
+            let first = weights[0].1.clone();
+            let outer = Belief::from_weights(weights)?;
+            let is_promising = self.is_promising(&outer, known, cone.plan);
+            let parts = inner.iter().map(|(lemma, point)| (*lemma, UBig::ONE << (longest - bits(point))));
+            let divisor = first / &outer.weights()[0].1;
+            is_promising.then(|| Widening { unsolved: vec![(outer, divisor)], solved: parts.collect() })
+        })
+    }
+
+    /// Points with short weights all around the belief.
+    fn simplex(&mut self, node: &Node<'_>, known: &Entries, plan: PlanId) -> Option<Widening> {
+        const DROPPED_BITS: u32 = 28;
+        let shortened = |weight: &f64| (f64::from_bits(weight.to_bits() >> DROPPED_BITS << DROPPED_BITS), 0);
+        let centre = in_proportion(node.weights.iter().map(shortened));
+        let corners: Vec<_> = SIMPLEX_WIDTHS.into_iter().find_map(|width| {
+            let corner = |raised: usize| {
+                let weight = |at: usize| &centre[at] * ((1u32 << width) + u32::from(at == raised));
+                let weights =
+                    node.states.iter().enumerate().map(|(at, state)| (State::new(*state as usize), weight(at)));
+                Belief::from_weights(weights.collect()).filter(|corner| self.is_promising(corner, known, plan))
+            };
+            (0..centre.len()).map(corner).collect()
+        })?;
+        self.meter.charge(50 * centre.len().pow(3));
+        let multipliers = mixture(&corners.iter().collect_vec(), self.belief(node))?;
+        Some(Widening { unsolved: corners.into_iter().zip(multipliers).collect(), solved: Vec::new() })
+    }
+
+    /// Whether `plan` is the best of the known ones at `belief`.
+    fn is_promising(&mut self, belief: &Belief, known: &Entries, plan: PlanId) -> bool {
+        let mut floats = Vec::new();
+        !round(belief, &mut floats)
+            && known.best_cone(&floats, self.store.simd, &mut self.meter).is_some_and(|cone| cone.plan == plan)
+    }
+}

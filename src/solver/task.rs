@@ -1,0 +1,102 @@
+//! One action's value at one stage: the three kinds of turn that work on it, and how much of each it deserves.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::search::node::Node;
+use super::search::{Bounds, Goal, Search};
+use super::store::stage::StageId;
+use crate::number::Exact;
+
+/// The least share of a turn, however little the last one did.
+const LEAST_SHARE: f64 = 0.125;
+
+/// A gap this small, relative to the loss, is narrow enough that the time is better spent on the exact value.
+const NARROW: f64 = 1e-5;
+
+/// The most of the gap that one pass of narrowing aims to close.
+const BOLDEST_STEP: f64 = 0.5;
+
+pub struct Task {
+    pub stage: StageId,
+    pub action: usize,
+    pub bounds: Bounds,
+    /// Whether `bounds` holds an optimal plan and the proof of that.
+    pub is_solved: bool,
+    pub exact: Option<Exact>,
+    first_gap: f64,
+    /// The gap at which the current pass of narrowing began, and the part of it that the pass aims to close.
+    pass: (f64, f64),
+    /// Its share of a turn at narrowing.
+    pub eagerness: f64,
+    /// Its share of a turn at diving.
+    pub curiosity: f64,
+}
+
+impl Task {
+    pub fn new(stage: StageId, action: usize, bounds: Bounds) -> Self {
+        let first_gap = bounds.upper - bounds.lower;
+        let (pass, eagerness, curiosity) = ((first_gap, BOLDEST_STEP), 1.0, LEAST_SHARE);
+        Self { stage, action, bounds, is_solved: false, exact: None, first_gap, pass, eagerness, curiosity }
+    }
+
+    pub fn gap(&self) -> f64 {
+        self.bounds.upper - self.bounds.lower
+    }
+
+    /// Its share of a turn at the exact search, which is unlikely to end while narrowing is still far from doing so.
+    pub fn hope(&self) -> f64 {
+        (3e-3 * self.first_gap / self.gap()).clamp(0.2, 1.0)
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.gap() < NARROW * self.bounds.upper
+    }
+
+    pub fn solve(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
+        if !self.is_solved {
+            let Some(solved) = search.solve_action(node, self.action) else { return };
+            (self.bounds, self.is_solved) = (solved, true);
+        }
+        self.exact = search.evaluate(node, self.bounds.plan);
+    }
+
+    pub fn dive(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
+        let before = self.gap();
+        let mut random = ChaCha8Rng::seed_from_u64(search.meter.spent());
+        while !search.meter.exhausted() {
+            search.dive(node, self.action, &mut self.bounds, &mut random);
+        }
+        let has_helped = self.gap() < before * 0.99 && !self.is_narrow();
+        self.curiosity = if has_helped {
+            1.0
+        } else {
+            (self.curiosity / 2.0).max(LEAST_SHARE * if self.hope() < 1.0 { 2.0 } else { 0.5 })
+        };
+    }
+
+    /// Shrinks the gap in passes, until the turn is over or floats can do no more.
+    ///
+    /// A pass shows little until it ends, so one that outlasts a whole turn settles for less, and a quick one makes the
+    /// next bolder.
+    pub fn narrow(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
+        let (before, mut passes) = (self.gap(), 0);
+        loop {
+            let (from, step) = self.pass;
+            let (upper, slack) = (self.bounds.upper, from * (1.0 - step));
+            let goal = Goal { cutoff: upper - slack, slack };
+            search.narrow_action(node, self.action, &mut self.bounds, upper, goal);
+            if self.gap() > slack {
+                break;
+            }
+            self.pass = (self.gap(), if passes > 0 { BOLDEST_STEP.min(1.5 * step) } else { step });
+            passes += 1;
+        }
+        if passes == 0 {
+            self.pass.1 = (self.pass.1 / 2.0).max(0.01);
+        }
+        // Where the exact search is hopeful and narrowing stalls, the two are doing the same work.
+        let is_worth_more = (self.gap() < 0.98 * before || self.hope() < 1.0) && !self.is_narrow();
+        self.eagerness = if is_worth_more { 1.0 } else { LEAST_SHARE.max(self.eagerness / 2.0) };
+    }
+}
