@@ -21,11 +21,10 @@ pub(super) fn start(run: &Run) -> Table {
 
 /// EQPO^k of each action at the first step.
 pub(super) fn by_blindness(study: &Study) -> Table {
-    let solution = &study.by_blindness;
-    let mut table = Table::new(chain!(["action".into()], solution.blind.iter().map(|k| Cell::symbol("EQPO", *k))));
-    for action in &solution.actions {
-        let name = study.run.model.actions().name(action.action);
-        table.push(chain!([name.into()], action.eqpo.iter().map(Cell::from)));
+    let (solution, actions) = (&study.by_blindness, study.run.model.actions());
+    let mut table = Table::new(chain!(["quantity"], actions.names()));
+    for (at, k) in solution.blind.iter().enumerate() {
+        table.push(chain!([Cell::symbol("EQPO", *k)], solution.actions.iter().map(|action| (&action.eqpo[at]).into())));
     }
     table
 }

@@ -20,7 +20,8 @@ impl Trace {
             ["t".into()],
             counting.then(|| "horizon".into()),
             simulated.then(|| "state".into()),
-            ["entropy".into(), "V".into(), Cell::symbol("V", Blind::Forever), Cell::symbol("EVPO", Blind::Forever)],
+            ["entropy".into(), Cell::symbol("V", Blind::NEVER)],
+            ["V", "EVPO"].map(|name| Cell::symbol(name, Blind::Forever)),
             ["action", "label", "loss", "observation"].map(Cell::from),
         );
         let mut table = Table::new(headings);

@@ -42,8 +42,7 @@ fn each_claim_has_the_outcome_that_the_values_give() {
 fn the_tables_have_the_known_values() {
     assert_eq!(column(file("tables/t-maze-start.csv"), "q"), "4 -3/2 5 -3/2 4");
     assert_eq!(column(file("tables/invisible-goal-start.csv"), "q_inf"), "7/3 7/3 2 2 2");
-    let down = &rows(file("tables/t-maze-blind-steps.csv"))[2];
-    assert_eq!([1, 2, 3, 4, 5, 6].map(|k| down[&format!("eqpo_{k}")].as_str()), ["0", "1", "2", "3", "4", "5"]);
+    assert_eq!(column(file("tables/t-maze-blind-steps.csv"), "down"), "0 1 2 3 4 5 5 5 5 5");
     let horizons = rows(file("tables/t-maze-horizon.csv"));
     assert_ne!(horizons[4]["optimal"], "down");
     for (h, row) in (6..=13).zip(&horizons[5..]) {
