@@ -64,9 +64,9 @@ def read_array(name: str, array: Any) -> tuple[tuple[int, ...], Sparse]:
         return _read_lists(name, array.tolist())
     positions = numpy.nonzero(array)
     values, single = array[positions], array.dtype == numpy.float32
-    axes = [pack(axis.astype(numpy.uint64).tobytes()) for axis in positions]
+    axes = [pack(axis.astype(numpy.int64, copy=False).tobytes()) for axis in positions]
     if single or array.dtype == numpy.float64:
-        return array.shape, Sparse(axes, packed.array("d", values.astype(numpy.float64).tobytes()), single)
+        return array.shape, Sparse(axes, packed.array("d", values.astype(float, copy=False).tobytes()), single)
     return array.shape, Sparse(axes, values.astype(int if array.dtype == bool else str).tolist())
 
 

@@ -1,19 +1,22 @@
 //! The second half of an audit: judges the solver's answers against the exact solution.
 
+use std::borrow::Cow;
 use std::time::Instant;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::answer::Quantity;
 use super::auditor::Auditor;
 use super::bounds::{infinite_horizon_value, oriented};
 use super::findings::{Audit, InfiniteHorizon};
 use super::hints::{hints, sample};
+use super::place::Place;
 use super::policy::Values;
 use super::score::Scores;
 use super::tally::distance;
 use super::walk::{Visit, Walk};
 use crate::error::{Error, Result};
+use crate::information::CaseSolutions;
 use crate::model::Belief;
 use crate::number::{Exact, Value};
 use crate::solver::{Blind, Limits, Solver, Stop};
@@ -35,12 +38,13 @@ impl Interview<'_> {
     pub fn judge(mut self) -> Result<Audit> {
         let Auditor { model, horizon, start, limits, .. } = self.auditor;
         let mut solver = Solver::new(model, &self.limits_left());
-        let optimum = solver.solve_cases(start, *horizon, &[])?;
+        let at_start = self.walk.visits.iter().filter(|visit| visit.place.steps_left == *horizon);
+        let optimum = solver.solve_cases(start, *horizon, &blindness(at_start))?;
         let optimal_value = optimum.v();
         let (values, estimate) = (self.auditor.values.unwrap_or(self.values), self.estimate_at_start());
         self.keep_finite_estimates(values);
         let (samples, beliefs_answered) = (sample(&self.walk.visits), self.walk.visits.len());
-        let (scores, scoring_stop) = score(std::mem::take(&mut self.walk.visits), &mut solver)?;
+        let (scores, scoring_stop) = score(std::mem::take(&mut self.walk.visits), &optimum, &mut solver)?;
         let beliefs_audited = scores.beliefs;
         let (mut value_errors, decision_loss) = scores.finish();
 
@@ -144,18 +148,29 @@ fn below_optimum(gain: Value, optimum: &Value) -> (Value, Value) {
     (Value::between(gain.lower, gain.upper.min(optimum.upper.clone())), regret)
 }
 
-fn score(mut visits: Vec<Visit>, solver: &mut Solver) -> Result<(Scores, Option<Stop>)> {
+/// Each k of the Q^k that the answers' estimates need.
+fn blindness<'a>(visits: impl IntoIterator<Item = &'a Visit>) -> Vec<Blind> {
+    let estimates = visits.into_iter().flat_map(|visit| &visit.answer.estimates);
+    estimates.map(|estimate| estimate.quantity.blind()).dedup().collect()
+}
+
+/// Scores each visit until time is up. Those at the start use its `optimum`, which may have taken all the time.
+fn score(mut visits: Vec<Visit>, optimum: &CaseSolutions, solver: &mut Solver) -> Result<(Scores, Option<Stop>)> {
     // A longer horizon than before makes the solver start afresh.
     visits.sort_by_key(|visit| std::cmp::Reverse(visit.place.steps_left));
+    let starts: HashMap<_, _> =
+        optimum.cases.iter().map(|(_, start)| ((&start.belief, start.horizon), start)).collect();
     let (mut scores, mut stop) = (Scores::default(), None);
     for visit in visits {
-        // The first belief is always scored: it is usually the start, which has been solved already.
-        if let Some(expired) = solver.expired().filter(|_| scores.beliefs > 0) {
-            return Ok((scores, Some(expired)));
-        }
-        let quantities = visit.answer.estimates.iter().map(|estimate| estimate.quantity);
-        let blind = quantities.map(Quantity::blind).filter(|blind| *blind != Blind::NEVER).dedup().collect_vec();
-        let solution = solver.solve(&visit.place.belief, visit.place.steps_left, &blind)?;
+        let Place { belief, steps_left, .. } = &visit.place;
+        let solution = match (starts.get(&(belief, *steps_left)), solver.expired()) {
+            (Some(start), _) => Cow::Borrowed(*start),
+            (None, None) => Cow::Owned(solver.solve(belief, *steps_left, &blindness([&visit]))?),
+            (None, expired) => {
+                stop = expired;
+                continue;
+            }
+        };
         stop = stop.or(solution.stop);
         scores.add(solver.model(), visit, &solution);
     }

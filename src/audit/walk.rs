@@ -143,7 +143,10 @@ impl<'a> Walker<'a> {
             (Err(error), None) => Err(Error::new(format!("{}: {error}", place.describe(model)))),
             (Err(error), stop) => {
                 self.walk.stop = stop;
-                self.walk.notes.push(format!("Stopped {}: {error}", place.describe(model)));
+                if stop == Some(Stop::TimeLimit) {
+                    let cause = error.to_string().replace("\nhelp:", ";");
+                    self.walk.notes.push(format!("Time ran out {}: {cause}.", place.describe(model)));
+                }
                 Ok(None)
             }
         }
