@@ -65,7 +65,7 @@ impl Report {
     /// The usual work for each question about one model, where every question may be hard.
     pub const MODEL_WORK: u64 = 50_000_000;
     /// The usual work for each question about the post's noisy grid, where only a few are.
-    pub const POST_WORK: u64 = 400_000_000;
+    pub const POST_WORK: u64 = 200_000_000;
 
     /// Each file's path within the folder, with `/` between its parts, and its text.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {

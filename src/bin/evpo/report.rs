@@ -16,7 +16,7 @@ use crate::trace::EpisodeArgs;
 
 const EXAMPLES: &str = "\
 Examples:
-  evpo report --out results                    redo the post's experiments; takes a minute or two
+  evpo report --out results                    redo the post's experiments; takes about a minute
   evpo report --out results --skip-noisy-grid  the exact part alone; takes a moment
   evpo report tiger.pomdp -H 8 --out paper/evpo
   evpo report tiger.pomdp -H 8 --out paper/evpo --check";
