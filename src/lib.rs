@@ -1,4 +1,18 @@
 //! An exact reference solver for finite-horizon POMDPs.
+//!
+//! [`load`] a model or build one with a [`ModelBuilder`]. A [`Solver`] then gives the true Q, Q^k (blind for k steps)
+//! and Q^∞ (blind for good) as fractions, or as true enclosures where a [limit](Limits) stopped it. An [`Auditor`]
+//! measures an approximate solver against them, and [`verify`] checks a certificate without the solver.
+//!
+//! ```
+//! use evpo::{Blind, Limits, LoadOptions, Solver};
+//!
+//! let model = evpo::load("t-maze", &LoadOptions::default())?;
+//! let solution = Solver::new(&model, &Limits::default()).solve(model.start(), 10, &[Blind::Forever])?;
+//! let down = model.actions().find("down")?;
+//! assert_eq!(solution.eqpo_at(down, Blind::Forever).unwrap().to_string(), "5");
+//! # Ok::<(), evpo::Error>(())
+//! ```
 
 mod agents;
 mod audit;
@@ -15,17 +29,24 @@ mod solver;
 mod trace;
 mod verify;
 
-pub use agents::*;
-pub use audit::*;
-pub use builtin::*;
-pub use error::*;
-pub use formats::*;
-pub use information::*;
-pub use model::*;
-pub use number::*;
-pub use render::*;
-pub use render::{Cell, Table};
-pub use report::*;
-pub use solver::*;
-pub use trace::*;
-pub use verify::*;
+pub use agents::{Agent, AgentSettings};
+pub use audit::{
+    AlphaVectors, Answer, Audit, Auditor, Check, Comparison, Decision, DecisionLoss, EstimateTable, Hint, InfiniteHorizon,
+    Interview, Place, Policy, PolicyGraph, Program, Quantity, Question, ValueError, Values, infinite_horizon_value,
+};
+pub use builtin::{BUILTINS, Builtin};
+pub use error::{Error, Result};
+pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
+pub use information::{
+    ActionSolution, CaseSolutions, Description, Document, Enumeration, FORMAT_VERSION, Observability, OneStage, Provenance,
+    Reachable, Reached, Solution, Standing, Verdict,
+};
+pub use model::{
+    Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense, StartCase, State,
+};
+pub use number::{Number, Rational, Value, parse_number};
+pub use render::{Cell, Table, TableFormat, TableStream, write_file};
+pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
+pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
+pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};
+pub use verify::{Verified, verify};

@@ -1,0 +1,223 @@
+"""Reruns the tables of docs/performance.md, and fails if a peer's value differs from evpo's."""
+
+import argparse
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+EVPO = ROOT / "target/release/evpo"
+
+Rows = Iterator[list[object]]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model, and the horizons at which it is timed."""
+
+    name: str
+    storm: int
+    pomdp_solve: int
+    base: int
+    deep: int
+
+    def path(self) -> Path:
+        file = "pomdpsolve__1d.POMDP" if self.name == "1d" else f"classic__{self.name}.pomdp"
+        return Path(os.environ["EVPO_CORPUS"], "pomdp", file)
+
+
+# A peer's horizon is about the longest that it finishes in 10 s.
+CASES = [
+    Case("4x3.95", 7, 9, 30, 50),
+    Case("shuttle.95", 12, 9, 1000, 1000),
+    Case("aloha.10", 5, 3, 12, 16),
+    Case("hallway", 3, 2, 5, 7),
+    Case("hallway2", 3, 2, 5, 7),
+    Case("network", 7, 18, 24, 90),
+    Case("bridge-repair", 4, 1000, 100, 1000),
+    Case("paint.95", 13, 1000, 1000, 1000),
+    Case("4x4.95", 117, 1000, 1000, 1000),
+    Case("tiger.95", 229, 1000, 1000, 1000),
+    Case("cheese.95", 1000, 1000, 1000, 1000),
+    Case("parr95.95", 1000, 1000, 1000, 1000),
+    Case("1d", 1000, 1000, 1000, 1000),
+]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One whole process."""
+
+    seconds: float
+    megabytes: int
+    output: str
+
+    def time(self) -> str:
+        return f"{self.seconds * 1000:.1f} ms" if self.seconds < 0.1 else f"{self.seconds:.2f} s"
+
+    def value(self) -> Fraction:
+        return Fraction(json.loads(self.output)["v"])
+
+    def width(self, field: str = "q") -> float:
+        values = [action[field] for action in json.loads(self.output)["actions"]]
+        values = [value.get("inf", value) if isinstance(value, dict) else value for value in values]
+        return max(float(Fraction(v["upper"]) - Fraction(v["lower"])) if isinstance(v, dict) else 0 for v in values)
+
+    def summary(self, field: str = "q") -> str:
+        return f"within {self.width(field):.2g}" if self.width(field) else self.time()
+
+
+def run_once(command: list[str]) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+    # 3 is evpo's code for a limit.
+    if child.returncode not in (0, 3):
+        sys.exit(f"{' '.join(command)} failed")
+    return Run(seconds, usage.ru_maxrss // 1024, output)
+
+
+def run(*words: object) -> Run:
+    """The median of as many runs, up to 21, as start within a second."""
+    runs: list[Run] = []
+    while len(runs) < 21 and sum(run.seconds for run in runs) < 1:
+        runs.append(run_once([str(word) for word in words]))
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def solve(model: object, horizon: int, *options: object, blind: str = "none", limit: float = 20) -> Run:
+    return run(
+        EVPO, "solve", model, "-H", horizon, "--blind", blind, "--format", "json", "--time-limit", limit, *options
+    )
+
+
+def depth(_: Path) -> Rows:
+    yield ["Model", "h", "Q", "Memory", "Deeper h", "Q", "Memory"]
+    for case in CASES:
+        row: list[object] = [case.name]
+        for horizon in dict.fromkeys([case.base, case.deep]):
+            ours = solve(case.path(), horizon)
+            row += [horizon, ours.summary(), f"{ours.megabytes} MB"]
+        yield row + [""] * (7 - len(row))
+
+
+def storm(folder: Path) -> Rows:
+    if importlib.util.find_spec("stormpy") is None:
+        print("Storm is skipped: `pip install stormpy==2.0.0` installs it.")
+        return
+    yield ["Model", "h", "Storm", "evpo", "Ratio"]
+    ratios = []
+    for case in CASES:
+        exported = folder / "model.json"
+        exported.write_text(run_once([str(EVPO), "export", str(case.path()), "--format", "json"]).output)
+        forget = ["--forget"] if case.name == "tiger.95" else []
+        peer = run_once([sys.executable, str(ROOT / "benches/storm_peer.py"), str(exported), str(case.storm), *forget])
+        value, seconds = peer.output.split()[-2:]
+        ours = solve(case.path(), case.storm)
+        if Fraction(value) != ours.value():
+            sys.exit(f"Storm's value differs on {case.name}")
+        ratios.append(float(seconds) / ours.seconds)
+        yield [case.name, case.storm, f"{float(seconds):.2f} s", ours.time(), f"{ratios[-1]:.0f}×"]
+    yield ["geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.0f}×"]
+
+
+def pomdp_solve(folder: Path) -> Rows:
+    if "POMDP_SOLVE" not in os.environ:
+        print("pomdp-solve is skipped: POMDP_SOLVE must be the path of its program.")
+        return
+    yield ["Model", "h", "pomdp-solve", "evpo", "Difference in V"]
+    for case in CASES:
+        peer = run(os.environ["POMDP_SOLVE"], "-pomdp", case.path(), "-horizon", case.pomdp_solve, "-o", folder / "out")
+        ours = solve(case.path(), case.pomdp_solve)
+        model = json.loads(run_once([str(EVPO), "export", str(case.path()), "--format", "json"]).output)
+        start = [float(Fraction(model["start"].get(state, 0))) for state in model["states"]]
+        vectors = [block.split()[1:] for block in (folder / "out.alpha").read_text().strip().split("\n\n")]
+        best = max(
+            sum(chance * float(entry) for chance, entry in zip(start, vector, strict=True)) for vector in vectors
+        )
+        difference = abs(float(ours.value()) - (-best if model["values"] == "cost" else best))
+        if difference > 1e-6 * max(1, abs(best)):
+            sys.exit(f"pomdp-solve's value differs on {case.name}")
+        yield [case.name, case.pomdp_solve, peer.time(), ours.time(), f"{difference:.0e}"]
+
+
+def blind(_: Path) -> Rows:
+    """Q^∞ at the base horizon, with Q beside it."""
+    yield ["Model", "h", "Q and Q^∞"]
+    for case in CASES:
+        yield [case.name, case.base, solve(case.path(), case.base, blind="inf", limit=10).summary("q_blind")]
+
+
+def certificates(folder: Path) -> Rows:
+    yield ["Model", "h", "Solve", "Solve and write", "Size", "Verify"]
+    path = folder / "certificate"
+    for case in CASES:
+        plain, writing = solve(case.path(), case.base), solve(case.path(), case.base, "--certificate", path)
+        size = f"{path.stat().st_size / 1e6:.2f} MB"
+        yield [case.name, case.base, plain.time(), writing.time(), size, run(EVPO, "verify", path).time()]
+
+
+def threads(_: Path) -> Rows:
+    yield ["Model", "h", "One thread", "Two threads", "Ratio"]
+    for case in (case for case in CASES if case.deep > case.base):
+        one, two = (solve(case.path(), case.deep, "--threads", count, limit=60) for count in (1, 2))
+        if one.output != two.output:
+            sys.exit(f"the thread count changed the output on {case.name}")
+        yield [case.name, case.deep, one.time(), two.time(), f"{one.seconds / two.seconds:.2f}"]
+
+
+def growth(_: Path) -> Rows:
+    yield ["Model", "h", "Time", "Memory"]
+    paths = {case.name: case.path() for case in CASES}
+    for name, horizons in {"hallway2": [4, 5, 6], "network": [12, 48], "tiger.95": [100, 3000, 10000]}.items():
+        for horizon in horizons:
+            ours = solve(paths[name], horizon)
+            yield [name, horizon, ours.summary(), f"{ours.megabytes} MB"]
+
+
+def noisy_grid(_: Path) -> Rows:
+    yield ["σ", "0.6 s", "6 s", "60 s", "V at 60 s"]
+    for sigma in ["1/100", "1/2", "1", "3/2"]:
+        runs = [solve("noisy-grid", 10, "--set", f"sigma={sigma}", limit=limit) for limit in (0.6, 6, 60)]
+        is_exact = isinstance(json.loads(runs[-1].output)["v"], str)
+        value = f"exact, ≈{float(runs[-1].value()):.11f}" if is_exact else "enclosed"
+        yield [sigma, *(run.summary() for run in runs), value]
+
+
+TABLES: dict[str, Callable[[Path], Rows]] = {
+    table.__name__.replace("_", "-"): table
+    for table in [depth, storm, pomdp_solve, blind, noisy_grid, threads, certificates, growth]
+}
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES), help="the tables to make")
+    names = parser.parse_args().only
+    if "EVPO_CORPUS" not in os.environ:
+        parser.error("EVPO_CORPUS must name the folder of public models; see docs/performance.md")
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names:
+            print(f"\n## {name}\n")
+            for number, row in enumerate(TABLES[name](Path(folder))):
+                print("|", " | ".join(map(str, row)), "|", flush=True)
+                if number == 0:
+                    print("|---" + "|--:" * (len(row) - 1) + "|")
+
+
+if __name__ == "__main__":
+    main()
