@@ -31,18 +31,20 @@ mod verify;
 
 pub use agents::{Agent, AgentSettings};
 pub use audit::{
-    AlphaVectors, Answer, Audit, Auditor, Check, Comparison, Decision, DecisionLoss, EstimateTable, Hint, InfiniteHorizon,
-    Interview, Place, Policy, PolicyGraph, Program, Quantity, Question, ValueError, Values, infinite_horizon_value,
+    AlphaVectors, Answer, Audit, Auditor, Check, Comparison, Decision, DecisionLoss, EstimateTable, Hint,
+    InfiniteHorizon, Interview, Place, Policy, PolicyGraph, Program, Quantity, Question, ValueError, Values,
+    infinite_horizon_value,
 };
 pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
 pub use information::{
-    ActionSolution, CaseSolutions, Description, Document, Enumeration, FORMAT_VERSION, Observability, OneStage, Provenance,
-    Reachable, Reached, Solution, Standing, Verdict,
+    ActionSolution, CaseSolutions, Description, Document, Enumeration, FORMAT_VERSION, Observability, OneStage,
+    Provenance, Reachable, Reached, Solution, Standing, Verdict,
 };
 pub use model::{
-    Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense, StartCase, State,
+    Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense,
+    StartCase, State,
 };
 pub use number::{Number, Rational, Value, parse_number};
 pub use render::{Cell, Table, TableFormat, TableStream, write_file};

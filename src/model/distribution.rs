@@ -77,9 +77,12 @@ impl<I: Index> Distribution<I> {
         self.weights.iter().map(|(item, weight)| (*item, Exact::from_parts(weight.clone().into(), self.total.clone())))
     }
 
+    pub(crate) fn weight(&self, item: I) -> Option<&UBig> {
+        self.weights.binary_search_by_key(&item, |(item, _)| *item).ok().map(|at| &self.weights[at].1)
+    }
+
     pub(crate) fn mass(&self, item: I) -> Exact {
-        let found = self.weights.binary_search_by_key(&item, |(item, _)| *item);
-        found.map_or(Exact::ZERO, |at| Exact::from_parts(self.weights[at].1.clone().into(), self.total.clone()))
+        self.weight(item).map_or(Exact::ZERO, |weight| Exact::from_parts(weight.clone().into(), self.total.clone()))
     }
 
     /// The mean of `value` over the items.

@@ -82,8 +82,12 @@ impl Model {
     }
 
     fn condition(&self, predicted: &Belief, action: Action, observation: Observation) -> Option<Belief> {
-        let joint = |(state, weight): &(_, UBig)| (*state, self.emission(action, *state).mass(observation) * weight);
-        Belief::from_masses(predicted.weights().iter().map(joint).collect())
+        let common = common_denominator(predicted.weights().iter().map(|(s, _)| self.emission(action, *s).total()));
+        let joint = |(state, weight): &(_, UBig)| {
+            let row = self.emission(action, *state);
+            Some((*state, weight * (row.weight(observation)? * (&common / row.total()))))
+        };
+        Belief::from_weights(predicted.weights().iter().filter_map(joint).collect())
     }
 
     fn impossible(&self, predicted: &Belief, action: Action, observation: Observation, when: &str) -> Error {

@@ -69,8 +69,8 @@ impl Schedule<'_, '_> {
         let (at, actions) = (self.store.stage(stage), self.store.actions());
         let slack = slack * at.weight;
         let mut corners: Vec<(usize, Vec<Bounds>)> = states.iter().map(|state| (*state, Vec::new())).collect();
-        let is_done = self.search(ticks, self.threads.is_heavy(at.steps), |search| {
-            search.for_each(at, &mut corners, |search, (state, found)| {
+        let is_done = self.search(ticks, |search| {
+            search.for_each((at, None), &mut corners, |search, (state, found)| {
                 if search.meter.exhausted() {
                     return;
                 }

@@ -36,14 +36,6 @@ use crate::error::{Error, Result};
 use crate::model::{Belief, Index, Model, Sense};
 use crate::number::Value;
 
-#[inline]
-fn tune(index: usize, default: f64) -> f64 {
-    static T: std::sync::LazyLock<[f64; 40]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|i| std::env::var(format!("T{i}")).map_or(f64::NAN, |v| v.parse().unwrap()))
-    });
-    if T[index].is_nan() { default } else { T[index] }
-}
-
 /// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
 pub struct Solver<'m> {
     model: &'m Model,

@@ -60,9 +60,12 @@ impl Schedule<'_, '_> {
             if let Some(stop) = self.stop() {
                 break Some(stop);
             }
-            for (sweep, tasks) in sweeps.iter_mut().zip(tasks.chunks_mut(actions)) {
-                self.enclose_each(tasks, sweep, ticks);
-            }
+            // A sweep is many short searches, so it enters the pool once for all.
+            self.threads.run(self.may_use_threads(), |_| {
+                for (sweep, tasks) in sweeps.iter_mut().zip(tasks.chunks_mut(actions)) {
+                    self.enclose_each(tasks, sweep, ticks);
+                }
+            });
             turn += turn / if turn < LONG_TURN { 2 } else { 16 };
         };
         share_plans(&mut tasks, actions);
@@ -75,7 +78,7 @@ impl Schedule<'_, '_> {
                 .map(|action| Task::new(stage, action, search.first_bounds(node, action)))
                 .collect()
         };
-        self.search(u64::MAX, false, |search| {
+        self.search(u64::MAX, |search| {
             stages
                 .iter()
                 .flat_map(|stage| search.at(*stage, self.belief, |search, node| at(*stage, search, node)))
@@ -124,23 +127,20 @@ impl Schedule<'_, '_> {
 
     fn take_turn(&self, task: &mut Task, ticks: f64, job: fn(&mut Task, &mut Search<'_>, &Node<'_>)) {
         if self.stop().is_none() {
-            self.search(ticks as u64, true, |search| {
+            self.search(ticks as u64, |search| {
                 search.at(task.stage, self.belief, |search, node| job(task, search, node))
             });
         }
     }
 
-    /// Runs a search that may take `ticks`, on several threads if it `may_share` and that does no harm.
-    pub(super) fn search<R: Send>(
-        &self,
-        ticks: u64,
-        may_share: bool,
-        job: impl FnOnce(&mut Search<'_>) -> R + Send,
-    ) -> R {
-        // With threads, where a work limit falls and which proof is found would depend on timing.
-        let is_repeatable = self.work_limit.is_some() || self.store.records.is_some();
-        let allowed = may_share && !is_repeatable && self.budget.spent() >= TICKS_BEFORE_THREADS;
-        self.threads.run(allowed, |parallel| {
+    /// With threads, where a work limit falls and which proof is found would depend on timing.
+    fn may_use_threads(&self) -> bool {
+        self.work_limit.is_none() && self.store.records.is_none() && self.budget.spent() >= TICKS_BEFORE_THREADS
+    }
+
+    /// Runs a search that may take `ticks`.
+    pub(super) fn search<R: Send>(&self, ticks: u64, job: impl FnOnce(&mut Search<'_>) -> R + Send) -> R {
+        self.threads.run(self.may_use_threads(), |parallel| {
             job(&mut Search::new(self.store, self.budget, &Allowance::new(ticks), parallel.then_some(self.threads)))
         })
     }

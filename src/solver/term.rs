@@ -1,5 +1,7 @@
 //! Why a bound holds, in the form that a certificate needs. The search records this only when one is wanted.
 
+use std::sync::Arc;
+
 use dashu_int::UBig;
 
 use super::store::integers::belief_bytes;
@@ -114,7 +116,7 @@ pub struct Lemma {
 }
 
 pub enum Point {
-    Exact(Belief),
+    Exact(Arc<Belief>),
     /// The floats themselves, as fractions. A bound that allows for rounding holds there too.
     Rounded(Box<[f64]>),
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A search that takes this many ticks is worth sharing.
-const HEAVY_TICKS: u64 = 30_000;
+const HEAVY_TICKS: u64 = 15_000;
 
 pub struct Threads {
     wanted: Option<usize>,
@@ -41,7 +41,7 @@ impl Threads {
     }
 
     pub fn note_search(&self, steps: usize, ticks: u64) {
-        if ticks > super::tune(33, HEAVY_TICKS as f64) as u64 && steps < self.heavy_steps.load(Relaxed) {
+        if ticks > HEAVY_TICKS && steps < self.heavy_steps.load(Relaxed) {
             self.heavy_steps.store(steps, Relaxed);
         }
     }
@@ -51,10 +51,13 @@ impl Threads {
         steps > self.heavy_steps.load(Relaxed)
     }
 
-    /// Whether to share the searches one step after `steps`. While every thread is busy, siblings are better searched
-    /// in turn, where each can use what the last has found.
-    pub fn wants_work(&self, steps: usize) -> bool {
-        self.is_heavy(steps) && self.jobs.load(Relaxed) < rayon::current_num_threads() + super::tune(31, 0.) as usize
+    /// Whether to share out the parts of a search with `steps` left, where searches take `typical_ticks`. While every
+    /// thread is busy, siblings are better searched in turn, where each can use what the last has found.
+    #[inline]
+    pub fn wants_work(&self, steps: usize, typical_ticks: impl FnOnce() -> Option<u64>) -> bool {
+        self.is_heavy(steps)
+            && self.jobs.load(Relaxed) < rayon::current_num_threads()
+            && typical_ticks().is_none_or(|ticks| ticks > HEAVY_TICKS)
     }
 
     /// Whether this thread takes siblings last to first. Siblings often lead to the same beliefs, and two threads that

@@ -40,14 +40,16 @@ impl<'s> Search<'s> {
             && !self.meter.exhausted()
         {
             let mut successors = plan.successors.iter().copied().unique().collect_vec();
-            self.for_each(stage, &mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
+            self.for_each((stage, None), &mut successors, |search, next| {
+                grow_stack(|| search.evaluate_in_parallel(*next))
+            });
         }
         store.plan_gains(id, &mut self.meter);
     }
 
     fn solve_expansion(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>) -> Option<Bounds> {
         let from = (node, expansion.action, &*expansion.weights);
-        self.for_each(node.stage, &mut expansion.branches, |search, branch| {
+        self.for_each((node.stage, Some(node.view)), &mut expansion.branches, |search, branch| {
             if search.settle(from.2, branch) {
                 return;
             }
@@ -133,7 +135,7 @@ impl<'s> Search<'s> {
         while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
             if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
                 let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
-                self.for_each(node.stage, batch, |search, rival| {
+                self.for_each((node.stage, Some(node.view)), batch, |search, rival| {
                     search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless)
                 });
             }

@@ -31,26 +31,25 @@ impl Search<'_> {
         if node.faint || !(2..=MOST_STATES).contains(&node.weights.len()) || !memo.is_worth_trying(&memo.hulls) {
             return None;
         }
-        let (start, known) = (self.meter.ticks(), memo.read()?);
-        let cone = known.best_cone(node.weights, self.store.simd, &mut self.meter)?;
-        let (loss, plan) = (cone.loss, cone.plan);
-        let inside = self.inside(node, &known, &cone);
-        memo.hulls.note(self.meter.ticks() - start, inside.is_some());
-        let parts = match inside {
-            Some(parts) => parts,
-            None => {
-                let widening = self.widening(node, &known, &cone)?;
-                // Solving adds to this memo.
-                drop(known);
-                self.widen(node, widening, plan)?
-            }
+        let start = self.meter.ticks();
+        let (loss, plan, members, columns) = {
+            // The lock is held only for copying, so that other threads need not wait for the arithmetic.
+            let known = memo.read()?;
+            let cone = known.best_cone(node.weights, self.store.simd, &mut self.meter)?;
+            (cone.loss, cone.plan, cone.members.to_vec(), self.spanning_points(node, &known, &cone))
         };
+        let inside = columns.and_then(|columns| self.inside(node, &members, &columns));
+        memo.hulls.note(self.meter.ticks() - start, inside.is_some());
+        let parts = inside.or_else(|| {
+            let widening = self.widening(node, &members, plan)?;
+            self.widen(node, widening, plan)
+        })?;
         let term = self.record_cover(|| lowest_terms(parts));
         Some(Bounds { lower: rounding.below(loss), upper: rounding.above(loss), plan, term })
     }
 
-    /// The node's belief as a mixture of the cone's points.
-    fn inside(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Parts> {
+    /// The cone's points, unless they all have more, or all less, of some state than the node's belief.
+    fn spanning_points(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Vectors> {
         let (members, length) = (cone.members, node.weights.len());
         self.meter.charge(30 + members.len() * length);
         let points = || members.iter().map(|member| known.point(*member as usize, length));
@@ -63,10 +62,16 @@ impl Search<'_> {
         }
         let mut columns = Vectors::zeros(members.len(), length);
         points().enumerate().for_each(|(column, point)| columns.put(column, point));
+        Some(columns)
+    }
+
+    /// The node's belief as a mixture of the entries `members`, whose floats are `columns`.
+    fn inside(&mut self, node: &Node<'_>, members: &[u32], columns: &Vectors) -> Option<Parts> {
+        let length = node.weights.len();
         let (values, base) = (vec![[1.0; WIDTH]; columns.blocks()], vec![0.0; length]);
         let problem = Problem {
             belief: node.weights,
-            points: &columns,
+            points: columns,
             values: &values,
             base: &base,
             at_least: NEARLY_ALL,
@@ -76,13 +81,13 @@ impl Search<'_> {
             return None;
         }
 
-        let used = self.packing.shares().map(|(column, _)| Some(&known.entries[*members.get(column)? as usize]));
-        let used = used.collect::<Option<Vec<_>>>()?;
-        let corners = used.iter().map(|entry| entry.belief.as_ref()).collect::<Option<Vec<_>>>()?;
+        let used = self.packing.shares().map(|(column, _)| members.get(column).copied()).collect::<Option<Vec<_>>>()?;
+        let used = node.view.memo.solved_points(&used)?;
+        let corners: Vec<_> = used.iter().map(|(_, corner)| &**corner).collect();
         let belief = self.belief(node);
         let size = used.len() * words(belief.total());
         self.meter.charge(length * used.len().pow(2) * (30 + size * size / 8));
-        Some(used.iter().map(|entry| entry.lemma).zip(mixture(&corners, belief)?).collect())
+        Some(used.iter().map(|(lemma, _)| *lemma).zip(mixture(&corners, belief)?).collect())
     }
 }
 

@@ -212,15 +212,28 @@ impl<'s> Search<'s> {
 
     /// How many of `left` siblings to search next: one, or all of them if a thread is free.
     fn batch_size(&self, node: &Node<'_>, left: usize) -> usize {
-        if self.threads.is_some_and(|threads| threads.wants_work(node.stage.steps)) { left } else { left.min(1) }
+        if self.threads.is_some_and(|threads| threads.wants_work(node.stage.steps, || node.view.memo.typical_search()))
+        {
+            left
+        } else {
+            left.min(1)
+        }
     }
 
     /// Does `job` for each item, sharing them out if a thread is free and the searches after `stage` are heavy.
     #[inline]
-    pub fn for_each<T: Send>(&mut self, stage: &Stage, mut items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+    pub fn for_each<T: Send>(
+        &mut self,
+        (stage, view): (&Stage, Option<&View>),
+        mut items: &mut [T],
+        job: impl Fn(&mut Self, &mut T) + Sync,
+    ) {
         let backwards = self.threads.is_some() && items.len() > 1 && Threads::goes_backwards();
         loop {
-            if let Some(threads) = self.threads.filter(|threads| items.len() > 1 && threads.wants_work(stage.steps)) {
+            if let Some(threads) = self
+                .threads
+                .filter(|threads| items.len() > 1 && threads.wants_work(stage.steps, || view?.memo.typical_search()))
+            {
                 let (store, budget, meter) = (self.store, self.budget, &self.meter);
                 let ticks = threads.fork(items, |item| {
                     let mut search = Self::with_meter(store, budget, meter.fork(), Some(threads));

@@ -4,6 +4,8 @@
 //! inside a belief bounds its loss from below. With one point that is the same belief again, or all but; with several
 //! it is a *cover*, which interpolates between them.
 
+use std::sync::Arc;
+
 use super::node::Node;
 use super::packing::Problem;
 use super::{Bounds, Search};
@@ -27,7 +29,7 @@ impl Search<'_> {
         self.meter.charge(40 + 2 * node.weights.len());
         for (position, entry) in known.near(key(node.weights)).take(MOST_TRIED) {
             let (least, most) = if node.faint || entry.faint {
-                if entry.belief.as_ref() != Some(self.belief(node)) {
+                if entry.belief.as_deref() != Some(self.belief(node)) {
                     continue;
                 }
                 (1.0, 1.0)
@@ -49,7 +51,7 @@ impl Search<'_> {
         let known = memo.read()?;
         self.meter.charge(40 + 2 * node.weights.len());
         let mut is_same = |entry: &Entry| {
-            entry.solved && (node.weights.len() == 1 || entry.belief.as_ref() == Some(self.belief(node)))
+            entry.solved && (node.weights.len() == 1 || entry.belief.as_deref() == Some(self.belief(node)))
         };
         let entry = known.near(key(node.weights)).map(|(_, entry)| entry).find(|entry| is_same(entry))?;
         memo.recalls.add(1);
@@ -82,9 +84,8 @@ impl Search<'_> {
         if node.faint || !(2..=MOST_COVER_STATES).contains(&node.weights.len()) {
             return None;
         }
-        let (known, bytes) = node.view.memo.read_columns(node.weights.len())?;
-        self.meter.hold(bytes);
-        self.cover_from(node, &known.columns, bounds, wanted);
+        let columns = node.view.memo.columns(node.weights.len(), &mut self.meter)?;
+        self.cover_from(node, &columns, bounds, wanted);
         Some(())
     }
 
@@ -141,7 +142,7 @@ impl Search<'_> {
 
     /// Adds `bounds` to the memo, and returns its record.
     pub(super) fn keep(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool) -> u32 {
-        let (store, belief) = (self.store, (solved || node.faint).then(|| self.belief(node).clone()));
+        let (store, belief) = (self.store, (solved || node.faint).then(|| Arc::new(self.belief(node).clone())));
         let lemma = store.records.as_ref().map_or(0, |_| {
             let point = belief.clone().map_or_else(|| Point::Rounded(node.weights.into()), Point::Exact);
             self.record(node.view.id, point, std::mem::take(&mut bounds.term))

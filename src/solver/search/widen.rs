@@ -14,7 +14,6 @@ use super::mixture::mixture;
 use super::node::{Node, round};
 use crate::model::{Belief, Index, State};
 use crate::solver::float::in_proportion;
-use crate::solver::store::memo::{Cone, Entries};
 use crate::solver::store::plan::PlanId;
 
 /// How many of a hull's first points mark its middle. A hull with fewer is not widened.
@@ -37,12 +36,12 @@ pub struct Widening {
 }
 
 impl Search<'_> {
-    pub(super) fn widening(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Widening> {
-        let may_shorten = node.stage.steps > LONG_STEPS && cone.members.len() >= node.weights.len();
+    pub(super) fn widening(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
+        let may_shorten = node.stage.steps > LONG_STEPS && members.len() >= node.weights.len();
         if may_shorten && self.belief(node).total().bit_len() > LONG_BITS {
-            self.simplex(node, known, cone.plan)
+            self.simplex(node, plan)
         } else {
-            self.outer_point(node, known, cone)
+            self.outer_point(node, members, plan)
         }
     }
 
@@ -57,9 +56,8 @@ impl Search<'_> {
     }
 
     /// One point, on the line from the middle of the hull through the belief.
-    fn outer_point(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Widening> {
-        let inner = cone.members.get(..INNER_POINTS)?.iter().map(|member| &known.entries[*member as usize]);
-        let inner = inner.map(|entry| Some((entry.lemma, entry.belief.as_ref()?))).collect::<Option<Vec<_>>>()?;
+    fn outer_point(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
+        let inner = node.view.memo.solved_points(members.get(..INNER_POINTS)?)?;
         let (belief, bits) = (self.belief(node), |belief: &Belief| belief.total().bit_len());
         // Shifts bring the points to about one size, without the long numbers of a common denominator.
         let longest = inner.iter().map(|(_, point)| bits(point)).fold(bits(belief), usize::max);
@@ -80,7 +78,7 @@ impl Search<'_> {
             let weights = weights.collect::<Option<Vec<_>>>()?;
             let first = weights[0].1.clone();
             let outer = Belief::from_weights(weights)?;
-            let is_promising = self.is_promising(&outer, known, cone.plan);
+            let is_promising = self.is_promising(node, &outer, plan);
             let parts = inner.iter().map(|(lemma, point)| (*lemma, UBig::ONE << (longest - bits(point))));
             let divisor = first / &outer.weights()[0].1;
             is_promising.then(|| Widening { unsolved: vec![(outer, divisor)], solved: parts.collect() })
@@ -88,7 +86,7 @@ impl Search<'_> {
     }
 
     /// Points with short weights all around the belief.
-    fn simplex(&mut self, node: &Node<'_>, known: &Entries, plan: PlanId) -> Option<Widening> {
+    fn simplex(&mut self, node: &Node<'_>, plan: PlanId) -> Option<Widening> {
         const DROPPED_BITS: u32 = 28;
         let shortened = |weight: &f64| (f64::from_bits(weight.to_bits() >> DROPPED_BITS << DROPPED_BITS), 0);
         let centre = in_proportion(node.weights.iter().map(shortened));
@@ -97,7 +95,7 @@ impl Search<'_> {
                 let weight = |at: usize| &centre[at] * ((1u32 << width) + u32::from(at == raised));
                 let weights =
                     node.states.iter().enumerate().map(|(at, state)| (State::new(*state as usize), weight(at)));
-                Belief::from_weights(weights.collect()).filter(|corner| self.is_promising(corner, known, plan))
+                Belief::from_weights(weights.collect()).filter(|corner| self.is_promising(node, corner, plan))
             };
             (0..centre.len()).map(corner).collect()
         })?;
@@ -107,8 +105,8 @@ impl Search<'_> {
     }
 
     /// Whether `plan` is the best of the known ones at `belief`.
-    fn is_promising(&mut self, belief: &Belief, known: &Entries, plan: PlanId) -> bool {
-        let mut floats = Vec::new();
+    fn is_promising(&mut self, node: &Node<'_>, belief: &Belief, plan: PlanId) -> bool {
+        let (mut floats, Some(known)) = (Vec::new(), node.view.memo.read()) else { return false };
         !round(belief, &mut floats)
             && known.best_cone(&floats, self.store.simd, &mut self.meter).is_some_and(|cone| cone.plan == plan)
     }

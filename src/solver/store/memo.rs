@@ -1,10 +1,11 @@
 //! The bounds found at single beliefs of a view, and whether consulting them has been paying off.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use hashbrown::{HashMap, HashTable};
-use parking_lot::{RwLock, RwLockReadGuard};
+use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
 
 use super::HASHER;
 use super::columns::Columns;
@@ -28,7 +29,7 @@ pub struct Entry {
     /// Whether the floats of the point are too small to trust.
     pub faint: bool,
     /// Kept when solved or faint.
-    pub belief: Option<Belief>,
+    pub belief: Option<Arc<Belief>>,
 }
 
 #[derive(Default)]
@@ -37,9 +38,8 @@ pub struct Entries {
     pub entries: Vec<Entry>,
     /// Each entry's belief as floats, one after another.
     points: Vec<f64>,
-    /// The entries that are new since the last cover. Most views never see one, and so never fill `columns`.
+    /// The entries that are new since the last cover. Most views never see one, and so never make columns.
     fresh: Vec<u32>,
-    pub columns: Columns,
     /// The entries at which each plan is proved optimal.
     cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
     /// The plans with more than one such entry, and their losses.
@@ -117,9 +117,14 @@ impl Account {
     }
 }
 
+/// On a cache line of its own, since threads write here while they read the rest of the view.
 #[derive(Default)]
+#[repr(align(64))]
 pub struct Memo {
     entries: RwLock<Option<Box<Entries>>>,
+    /// Locked apart from the entries, since a cover holds them for long.
+    columns: RwLock<Option<Box<Columns>>>,
+    has_fresh: AtomicBool,
     count: Tally,
     searches: Tally,
     search_ticks: Tally,
@@ -134,29 +139,37 @@ impl Memo {
         self.count.get() == 0
     }
 
-    pub fn read(&self) -> Option<parking_lot::MappedRwLockReadGuard<'_, Entries>> {
+    pub fn read(&self) -> Option<MappedRwLockReadGuard<'_, Entries>> {
         if self.is_empty() {
             return None;
         }
         RwLockReadGuard::try_map(self.entries.read(), |entries| entries.as_deref()).ok()
     }
 
-    /// Like [`read`](Self::read), with the columns brought up to date. Also returns the bytes that this added.
-    pub fn read_columns(&self, length: usize) -> Option<(parking_lot::MappedRwLockReadGuard<'_, Entries>, usize)> {
+    /// The record and the exact belief of each of some solved entries.
+    pub fn solved_points(&self, positions: &[u32]) -> Option<Vec<(u32, Arc<Belief>)>> {
         let known = self.read()?;
-        if known.fresh.is_empty() {
-            return Some((known, 0));
+        let entries = positions.iter().map(|position| &known.entries[*position as usize]);
+        entries.map(|entry| Some((entry.lemma, entry.belief.clone()?))).collect()
+    }
+
+    /// The points for covers, brought up to date unless another thread is using them.
+    pub fn columns(&self, length: usize, meter: &mut Meter<'_>) -> Option<MappedRwLockReadGuard<'_, Columns>> {
+        if let Some(mut columns) = self.has_fresh.load(Relaxed).then(|| self.columns.try_write()).flatten() {
+            let (columns, mut guard) = (columns.get_or_insert_default(), self.entries.write());
+            let Entries { entries, points, fresh, .. } = guard.as_deref_mut()?;
+            let before = columns.points.bytes();
+            for position in fresh.drain(..).rev().take(Columns::capacity(length)).map(|position| position as usize) {
+                columns.insert(
+                    &points[position * length..][..length],
+                    entries[position].lower,
+                    entries[position].lemma,
+                );
+            }
+            self.has_fresh.store(false, Relaxed);
+            meter.hold(2 * (columns.points.bytes() - before));
         }
-        drop(known);
-        let mut guard = self.entries.write();
-        let Entries { entries, points, fresh, columns, .. } = guard.as_deref_mut()?;
-        let before = columns.points.bytes();
-        for position in fresh.drain(..).rev().take(Columns::capacity(length)).map(|position| position as usize) {
-            columns.insert(&points[position * length..][..length], entries[position].lower, entries[position].lemma);
-        }
-        let added = 2 * (columns.points.bytes() - before);
-        drop(guard);
-        Some((self.read()?, added))
+        RwLockReadGuard::try_map(self.columns.read(), |columns| columns.as_deref()).ok()
     }
 
     /// Notes what a search cost, and says whether its result is worth `price` ticks to keep.
@@ -172,13 +185,18 @@ impl Memo {
         ticks >= price * (1 + self.count.get() / (256 + 32 * uses))
     }
 
+    /// The mean ticks of the searches on this view, once one has been worth noting.
+    pub fn typical_search(&self) -> Option<u64> {
+        self.search_ticks.get().checked_div(self.searches.get())
+    }
+
     /// Whether a shortcut has saved more than it has cost. New entries earn it fresh tries.
     pub fn is_worth_trying(&self, account: &Account) -> bool {
         if self.is_empty() {
             return false;
         }
-        let typical = self.search_ticks.get() / self.searches.get().max(1);
-        typical.saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64 >= account.ticks.get()
+        self.typical_search().unwrap_or(0).saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64
+            >= account.ticks.get()
     }
 
     /// Hints start out dear, while the memos of their parts fill, so they also go on while they mostly work.
@@ -198,6 +216,7 @@ impl Memo {
         all.points[position * point.len()..][..point.len()].copy_from_slice(point);
         if !entry.faint && point.len() > 1 {
             all.fresh.push(position as u32);
+            self.has_fresh.store(true, Relaxed);
             if entry.solved {
                 let members = all.cones.entry(entry.plan).or_default();
                 members.push(position as u32);
@@ -207,7 +226,7 @@ impl Memo {
                 }
             }
         }
-        let belief = entry.belief.as_ref().map_or(0, belief_bytes);
+        let belief = entry.belief.as_deref().map_or(0, belief_bytes);
         if replaced.is_some() {
             all.entries[position] = entry;
             return belief;
