@@ -156,7 +156,10 @@ impl<'s> Search<'s> {
                     }
                     close == 0
                         || store.outdone(view, leader, plan, &mut self.meter).is_some_and(|outdone| {
-                            (0..WIDTH).all(|lane| close >> lane & 1 == 0 || outdone[block * WIDTH + lane])
+                            outdone[block * WIDTH..]
+                                .iter()
+                                .zip(0..WIDTH)
+                                .all(|(outdone, lane)| *outdone || close >> lane & 1 == 0)
                         })
                 })
             },
