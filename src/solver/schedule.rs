@@ -22,8 +22,8 @@ const FIRST_TURN_PER_STEP: u64 = 10_000;
 /// Past this, turns grow slowly, so that a time limit finds every value about equally served.
 const LONG_TURN: u64 = 1 << 28;
 
-/// Threads start once a question has taken this many ticks.
-const TICKS_BEFORE_THREADS: u64 = 1 << 22;
+/// Threads start once a question has taken this many ticks. On less they cost more than they save.
+const TICKS_BEFORE_THREADS: u64 = 1 << 26;
 
 /// Until then, a wide gap is no sign that the exact search has far to go.
 const TICKS_BEFORE_DOUBT: u64 = 1 << 25;

@@ -12,7 +12,7 @@ use crate::number::Exact;
 const LEAST_SHARE: f64 = 0.125;
 
 /// A gap this small, relative to the loss, is narrow enough that the time is better spent on the exact value.
-const NARROW: f64 = 1e-5;
+const NARROW: f64 = 1e-4;
 
 /// The most of the gap that one pass of narrowing aims to close.
 const BOLDEST_STEP: f64 = 0.5;

@@ -27,7 +27,7 @@ const SIMPLEX_WIDTHS: [usize; 3] = [8, 12, 16];
 
 /// A belief of more bits, with more steps left in which to grow, is exchanged for the short corners of a simplex.
 const LONG_BITS: usize = 256;
-const LONG_STEPS: usize = 64;
+const LONG_STEPS: usize = 128;
 
 /// Beliefs to solve, and the multipliers that mix them and points already solved into the belief at hand.
 pub struct Widening {

@@ -190,12 +190,13 @@ impl Memo {
         self.search_ticks.get().checked_div(self.searches.get())
     }
 
-    /// Whether a shortcut has saved more than it has cost. New entries earn it fresh tries.
+    /// Whether a shortcut has saved more than it has cost. A hit counts for more than a typical search, which
+    /// is cheap only because of such hits. New entries earn it fresh tries.
     pub fn is_worth_trying(&self, account: &Account) -> bool {
         if self.is_empty() {
             return false;
         }
-        self.typical_search().unwrap_or(0).saturating_mul(32 * account.hits.get() + 32 + self.count.get()) / 64
+        self.typical_search().unwrap_or(0).saturating_mul(96 * account.hits.get() + 32 + self.count.get()) / 64
             >= account.ticks.get()
     }
 
