@@ -12,6 +12,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// A search that takes this many ticks is worth sharing.
 const HEAVY_TICKS: u64 = 15_000;
 
+/// Jobs kept waiting, so that a thread that finishes one need not sleep.
+const SPARE_JOBS: usize = 6;
+
 pub struct Threads {
     wanted: Option<usize>,
     /// Started on first use, and `None` when there is to be only one thread.
@@ -51,13 +54,13 @@ impl Threads {
         steps > self.heavy_steps.load(Relaxed)
     }
 
-    /// Whether to share out the parts of a search with `steps` left, where searches take `typical_ticks`. While every
-    /// thread is busy, siblings are better searched in turn, where each can use what the last has found.
+    /// Whether to share out the parts of a search with `steps` left, where searches take `typical_ticks`. While there
+    /// are jobs enough, siblings are better searched in turn, where each can use what the last has found.
     #[inline]
     pub fn wants_work(&self, steps: usize, typical_ticks: impl FnOnce() -> Option<u64>) -> bool {
         self.is_heavy(steps)
-            && self.jobs.load(Relaxed) < rayon::current_num_threads()
-            && typical_ticks().is_none_or(|ticks| ticks > HEAVY_TICKS)
+            && self.jobs.load(Relaxed) < rayon::current_num_threads() + SPARE_JOBS
+            && typical_ticks().is_none_or(|ticks| ticks > HEAVY_TICKS / 4)
     }
 
     /// Whether this thread takes siblings last to first. Siblings often lead to the same beliefs, and two threads that
@@ -78,6 +81,7 @@ impl Threads {
             }
             result
         };
-        items.par_iter_mut().with_max_len(1).map(run).sum()
+        let jobs = items.par_iter_mut().with_max_len(1);
+        if Self::goes_backwards() { jobs.rev().map(run).sum() } else { jobs.map(run).sum() }
     }
 }

@@ -210,7 +210,7 @@ impl<'s> Search<'s> {
         ticks
     }
 
-    /// How many of `left` siblings to search next: one, or all of them if a thread is free.
+    /// How many of `left` siblings to search next: one, or all of them if jobs are short.
     fn batch_size(&self, node: &Node<'_>, left: usize) -> usize {
         if self.threads.is_some_and(|threads| threads.wants_work(node.stage.steps, || node.view.memo.typical_search()))
         {
@@ -220,7 +220,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Does `job` for each item, sharing them out if a thread is free and the searches after `stage` are heavy.
+    /// Does `job` for each item, sharing them out if jobs are short and the searches after `stage` are heavy.
     #[inline]
     pub fn for_each<T: Send>(
         &mut self,
