@@ -103,6 +103,10 @@ def solve(model: object, horizon: int, *options: object, blind: str = "none", li
     )
 
 
+def export(case: Case, *options: str) -> str:
+    return run_once([str(EVPO), "export", str(case.path()), *options]).output
+
+
 def depth(_: Path) -> Rows:
     yield ["Model", "h", "Q", "Memory", "Deeper h", "Q", "Memory"]
     for case in CASES:
@@ -121,7 +125,7 @@ def storm(folder: Path) -> Rows:
     ratios = []
     for case in CASES:
         exported = folder / "model.json"
-        exported.write_text(run_once([str(EVPO), "export", str(case.path()), "--format", "json"]).output)
+        exported.write_text(export(case, "--format", "json"))
         forget = ["--forget"] if case.name == "tiger.95" else []
         peer = run_once([sys.executable, str(ROOT / "benches/storm_peer.py"), str(exported), str(case.storm), *forget])
         value, seconds = peer.output.split()[-2:]
@@ -139,16 +143,19 @@ def pomdp_solve(folder: Path) -> Rows:
         return
     yield ["Model", "h", "pomdp-solve", "evpo", "Difference in V"]
     for case in CASES:
-        peer = run(os.environ["POMDP_SOLVE"], "-pomdp", case.path(), "-horizon", case.pomdp_solve, "-o", folder / "out")
+        # The export has the repaired rows, which pomdp-solve would otherwise take as written.
+        path = folder / "model.pomdp"
+        path.write_text(export(case, "--rounded"))
+        peer = run(os.environ["POMDP_SOLVE"], "-pomdp", path, "-horizon", case.pomdp_solve, "-o", folder / "out")
         ours = solve(case.path(), case.pomdp_solve)
-        model = json.loads(run_once([str(EVPO), "export", str(case.path()), "--format", "json"]).output)
+        model = json.loads(export(case, "--format", "json"))
         start = [float(Fraction(model["start"].get(state, 0))) for state in model["states"]]
         vectors = [block.split()[1:] for block in (folder / "out.alpha").read_text().strip().split("\n\n")]
         best = max(
             sum(chance * float(entry) for chance, entry in zip(start, vector, strict=True)) for vector in vectors
         )
         difference = abs(float(ours.value()) - (-best if model["values"] == "cost" else best))
-        if difference > 1e-6 * max(1, abs(best)):
+        if difference > 1e-6:
             sys.exit(f"pomdp-solve's value differs on {case.name}")
         yield [case.name, case.pomdp_solve, peer.time(), ours.time(), f"{difference:.0e}"]
 

@@ -4,7 +4,7 @@
 //! work limit stops a search at the same point every time.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Limits, Monitor, Stop};
@@ -24,6 +24,7 @@ pub struct Budget {
     monitor: Monitor,
     memory_limit: OnceLock<u64>,
     memory: AtomicU64,
+    is_full: AtomicBool,
     /// Ticks spent on the current question.
     spent: AtomicU64,
 }
@@ -35,6 +36,7 @@ impl Budget {
             monitor: limits.monitor.clone(),
             memory_limit: limits.memory.map_or_else(OnceLock::new, OnceLock::from),
             memory: AtomicU64::new(0),
+            is_full: AtomicBool::new(false),
             spent: AtomicU64::new(0),
         }
     }
@@ -42,7 +44,7 @@ impl Budget {
     /// Starts a question that must be answered by `deadline`.
     pub fn begin(&mut self, deadline: Option<Instant>) {
         self.deadline = deadline;
-        *self.spent.get_mut() = 0;
+        (*self.spent.get_mut(), *self.is_full.get_mut()) = (0, false);
     }
 
     pub fn spent(&self) -> u64 {
@@ -79,7 +81,11 @@ impl Budget {
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Some(Stop::TimeLimit)
         } else {
-            (!self.fits(0)).then_some(Stop::MemoryLimit)
+            // Working memory is given back as a search unwinds, so the fact has to be remembered.
+            if !self.fits(0) {
+                self.is_full.store(true, Relaxed);
+            }
+            self.is_full.load(Relaxed).then_some(Stop::MemoryLimit)
         }
     }
 }
@@ -101,6 +107,8 @@ pub struct Meter<'a> {
     ticks: u64,
     unreported: u64,
     unreported_bytes: usize,
+    /// Bytes that are given back when this meter's search ends.
+    borrowed: usize,
     next_report: u64,
     exhausted: bool,
 }
@@ -109,7 +117,16 @@ impl<'a> Meter<'a> {
     pub fn new(budget: &'a Budget, allowance: &'a Allowance) -> Self {
         let left = allowance.0.load(Relaxed);
         let next_report = TICKS_PER_CHECK.min(left.max(0) as u64);
-        Self { budget, allowance, ticks: 0, unreported: 0, unreported_bytes: 0, next_report, exhausted: left <= 0 }
+        Self {
+            budget,
+            allowance,
+            ticks: 0,
+            unreported: 0,
+            unreported_bytes: 0,
+            borrowed: 0,
+            next_report,
+            exhausted: left <= 0,
+        }
     }
 
     /// A meter for a task that runs beside this one.
@@ -152,6 +169,12 @@ impl<'a> Meter<'a> {
         self.charge(bytes / 2);
     }
 
+    /// Counts working memory, which lasts only as long as this meter.
+    pub fn borrow(&mut self, bytes: usize) {
+        self.unreported_bytes += bytes;
+        self.borrowed += bytes;
+    }
+
     #[cold]
     fn report(&mut self) {
         let left = self.flush();
@@ -171,5 +194,6 @@ impl<'a> Meter<'a> {
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
         self.flush();
+        self.budget.memory.fetch_sub(self.borrowed as u64, Relaxed);
     }
 }

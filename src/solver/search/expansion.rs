@@ -47,6 +47,13 @@ impl<'s> Expansion<'s> {
         self.action.expect("a hint has no plan and no term of its own")
     }
 
+    /// Its memory once used. Each level of a search holds an expansion, so this stands for that level's stack too.
+    fn bytes(&self) -> usize {
+        const STACK_PER_LEVEL: usize = 4096;
+        let stack = if self.weights.is_empty() { 0 } else { STACK_PER_LEVEL };
+        stack + size_of::<f64>() * self.weights.capacity() + size_of::<Branch<'_>>() * self.branches.capacity()
+    }
+
     pub fn weights_of(&self, branch: &Branch<'_>) -> &[f64] {
         &self.weights[branch.start..][..branch.outcome.states.len()]
     }
@@ -94,6 +101,7 @@ impl<'s> Search<'s> {
         let (step, outcomes, children) = store.children(store.view(node.view.id), action, &mut self.meter);
         let table = &store.stage(node.stage.next).table;
         let mut expansion = self.spare_expansions.pop().unwrap_or_default();
+        let bytes = expansion.bytes();
         let ticks = store.simd.dispatch(
             #[inline(always)]
             || {
@@ -101,6 +109,7 @@ impl<'s> Search<'s> {
                 expansion.branch((outcomes, children), table, store.rounding)
             },
         );
+        self.meter.borrow(expansion.bytes() - bytes);
         self.meter.charge(ticks + step.size());
         let losses = node.states.iter().map(|state| node.stage.losses.get(action, *state as usize));
         expansion.immediate = losses.zip(node.weights).map(|(loss, weight)| loss * weight).sum();

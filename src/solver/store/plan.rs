@@ -160,6 +160,10 @@ impl Store<'_> {
                     .collect(),
             );
         }
+        // Checked on the way down too, or each caller that unwinds would walk to the bottom again.
+        if meter.exhausted() {
+            return None;
+        }
         let successors =
             plan.successors.iter().map(|next| self.plan_gains(*next, meter)).collect::<Option<Vec<_>>>()?;
         if meter.exhausted() {

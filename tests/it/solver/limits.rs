@@ -68,6 +68,13 @@ fn a_limit_that_comes_before_any_search_still_gives_a_checked_enclosure() {
 }
 
 #[test]
+fn the_path_of_a_deep_search_counts_against_the_memory_limit() {
+    // The tables take under half of this, and the first descent of 20,000 levels takes more than all of it.
+    let limits = Limits { memory: Some(60 << 20), ..Limits::work(1_000_000) };
+    assert_eq!(run(&builtin("tiger"), 20_000, &[Blind::NEVER], &limits).stop, Some(Stop::MemoryLimit));
+}
+
+#[test]
 fn a_belief_from_another_model_is_refused() {
     let (tiger, maze) = (builtin("tiger"), builtin("t-maze"));
     let error = Solver::new(&tiger, &Limits::none()).action_values(maze.start(), 3, &[Blind::NEVER]).unwrap_err();
