@@ -11,7 +11,9 @@ pub(crate) fn available_memory() -> u64 {
     #[cfg(unix)]
     let caps = {
         use rustix::process::{Resource, getrlimit};
-        [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current)
+        // These cap addresses, of which the program, its threads and the allocator reserve more than they fill.
+        let usable = |cap: u64| cap.saturating_sub(256 << 20).max(cap / 8);
+        [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current.map(usable))
     };
     #[cfg(not(unix))]
     let caps = [None];

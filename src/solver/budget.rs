@@ -171,8 +171,9 @@ impl<'a> Meter<'a> {
 
     /// Counts working memory, which lasts only as long as this meter.
     pub fn borrow(&mut self, bytes: usize) {
-        self.unreported_bytes += bytes;
-        self.borrowed += bytes;
+        // What one thread frees stays with its part of the heap, while another thread takes as much again.
+        self.unreported_bytes += 2 * bytes;
+        self.borrowed += 2 * bytes;
     }
 
     #[cold]
