@@ -70,6 +70,18 @@ impl Budget {
         self.memory.fetch_add(bytes as u64, Relaxed);
     }
 
+    /// Counts `bytes` as held during `work`.
+    #[inline]
+    pub fn while_holding<R>(&self, bytes: usize, work: impl FnOnce() -> R) -> R {
+        if bytes == 0 {
+            return work();
+        }
+        self.hold(bytes);
+        let result = work();
+        self.memory.fetch_sub(bytes as u64, Relaxed);
+        result
+    }
+
     pub fn release_all(&mut self) {
         *self.memory.get_mut() = 0;
     }

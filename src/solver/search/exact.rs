@@ -10,9 +10,11 @@ use itertools::Itertools;
 
 use super::expansion::Expansion;
 use super::node::Node;
+use super::recall::LEMMA_INTERVAL;
 use super::{Bounds, Goal, NEGLIGIBLE, Search};
 use crate::number::Exact;
 use crate::solver::store::grow_stack;
+use crate::solver::store::integers::belief_bytes;
 use crate::solver::store::plan::{PlanId, weigh};
 use crate::solver::term::Term;
 
@@ -99,7 +101,10 @@ impl<'s> Search<'s> {
             return Some(known);
         }
         let start = self.meter.ticks();
-        let mut best = self.choose(node, rows, best)?;
+        // A lemma needs its exact belief. Finding that on the way down keeps a long chain of them within the limits.
+        let is_lemma = node.stage.steps.is_multiple_of(LEMMA_INTERVAL);
+        let chain_bytes = if is_lemma { LEMMA_INTERVAL * belief_bytes(self.belief(node)) } else { 0 };
+        let mut best = self.budget.while_holding(chain_bytes, || self.choose(node, rows, best))?;
         let ticks = self.finish_search(node, start);
         self.learn(node, best.plan, ticks);
         self.remember(node, &mut best, true, ticks);
