@@ -29,7 +29,7 @@ class Sparse:
 
 
 def pack(positions: Iterable[int] | bytes) -> "packed.array[int]":
-    """Positions in the form that the native builder reads in place."""
+    """Positions in the form that the native builder copies at once."""
     return packed.array("Q", positions)
 
 

@@ -28,21 +28,20 @@ impl Sparse<'_> {
         if count == 0 {
             return Ok(());
         }
-        let buffers = self.positions.iter().map(|axis| axis.extract()).collect::<PyResult<Vec<PyBuffer<u64>>>>()?;
-        let positions: Vec<_> = buffers.iter().filter_map(|axis| axis.as_slice(py)).collect();
+        let read = |axis: &Bound<PyAny>| axis.extract::<PyBuffer<u64>>()?.to_vec(py);
+        let positions: Vec<Vec<u64>> = self.positions.iter().map(read).collect::<PyResult<_>>()?;
         if positions.len() != AXES || positions.iter().any(|axis| axis.len() != count) {
             return Err("a sparse table has the wrong shape").or_raise();
         }
         let mut set = |at: usize, number: &dyn Number| {
-            set(std::array::from_fn(|axis| positions[axis][at].get() as usize), number).or_raise()
+            set(std::array::from_fn(|axis| positions[axis][at] as usize), number).or_raise()
         };
         if self.numbers.is_instance_of::<PyList>() {
             let mut numbers = (0..count).zip(self.numbers.try_iter()?);
             return numbers.try_for_each(|(at, number)| set(at, &spelling(&number?, self.single)?));
         }
-        let buffer = self.numbers.extract::<PyBuffer<f64>>()?;
-        let floats = buffer.as_slice(py).ok_or("a sparse table's numbers are not packed").or_raise()?;
-        let mut floats = floats.iter().map(|float| float.get()).enumerate();
+        let floats = self.numbers.extract::<PyBuffer<f64>>()?.to_vec(py)?;
+        let mut floats = floats.into_iter().enumerate();
         floats.try_for_each(|(at, float)| if self.single { set(at, &(float as f32)) } else { set(at, &float) })
     }
 }
