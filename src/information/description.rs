@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::perfect::seeing_the_state;
 use super::{Budget, Observability};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Action, Belief, Index, Model, Sense};
 use crate::number::{Exact, Value};
 use crate::solver::{Solver, Stop, check_horizon};
@@ -54,9 +54,7 @@ impl Solver<'_> {
     pub fn describe(&self, belief: &Belief, horizon: Option<usize>) -> Result<Description> {
         let model = self.model();
         horizon.map(check_horizon).transpose()?;
-        if belief.weights().iter().any(|(state, _)| state.position() >= model.states().count()) {
-            return Err(Error::new("the belief is over the states of another model"));
-        }
+        model.check_belief(belief)?;
         let one_stage = OneStage::at(model, belief);
         // Half the time is kept for observability.
         let budget = || Budget::within(self.limits().time.map(|time| time / 2));

@@ -32,6 +32,14 @@ impl Model {
         Ok((rule.apply(&row, || "the belief".to_owned())?, rule.repairs))
     }
 
+    /// Refuses a belief that gives weight to a state that this model lacks.
+    pub(crate) fn check_belief(&self, belief: &Belief) -> Result<()> {
+        if belief.weights().last().is_some_and(|(state, _)| state.position() >= self.states().count()) {
+            return Err(Error::new("the belief is over the states of another model"));
+        }
+        Ok(())
+    }
+
     /// `belief` as text that [`parse_belief`](Self::parse_belief) reads back.
     pub fn belief_text(&self, belief: &Belief) -> String {
         belief.masses().map(|(state, mass)| format!("{}={mass}", quote(self.states().name(state)))).join(",")

@@ -30,16 +30,8 @@ impl<I: Index> Distribution<I> {
     }
 
     /// In proportion to `weights`, where those of one item add up. `None` when there is no mass.
-    pub(crate) fn from_weights(mut weights: Vec<(I, UBig)>) -> Option<Self> {
-        weights.retain(|(_, weight)| !weight.is_zero());
-        weights.sort_by_key(|(item, _)| *item);
-        weights.dedup_by(|later, kept| {
-            let repeated = later.0 == kept.0;
-            if repeated {
-                kept.1 += &later.1;
-            }
-            repeated
-        });
+    pub(crate) fn from_weights(weights: Vec<(I, UBig)>) -> Option<Self> {
+        let mut weights = merged(weights);
         let mut divisor = weights.first()?.1.clone();
         for (_, weight) in &weights[1..] {
             if divisor.is_one() {
@@ -100,6 +92,20 @@ impl<I: Index> Distribution<I> {
     pub fn probability(&self, item: I) -> Rational {
         to_rational(&self.mass(item))
     }
+}
+
+/// The positive `weights` in order, with those of one item added up.
+pub(super) fn merged<I: Index>(mut weights: Vec<(I, UBig)>) -> Vec<(I, UBig)> {
+    weights.retain(|(_, weight)| !weight.is_zero());
+    weights.sort_by_key(|(item, _)| *item);
+    weights.dedup_by(|later, kept| {
+        let repeated = later.0 == kept.0;
+        if repeated {
+            kept.1 += &later.1;
+        }
+        repeated
+    });
+    weights
 }
 
 /// The least common multiple of positive `denominators`.

@@ -5,32 +5,34 @@ use std::collections::BTreeMap;
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use super::{Action, Belief, Index, Key, Model, Observation, common_denominator};
+use super::distribution::merged;
+use super::{Action, Belief, Distribution, Index, Key, Model, Observation, State, common_denominator};
 use crate::error::{Error, Result, excerpt};
 use crate::number::Exact;
 
 impl Model {
     /// The belief after `action`, before anything is observed.
     pub fn predict(&self, belief: &Belief, action: Action) -> Belief {
-        let common = common_denominator(belief.weights().iter().map(|(s, _)| self.transition(*s, action).total()));
+        Belief::from_weights(self.spread(belief, action)).expect("every row has mass")
+    }
+
+    /// The weights of the prediction, in order and not yet in lowest terms, which is the dear part of a long belief.
+    fn spread(&self, belief: &Belief, action: Action) -> Vec<(State, UBig)> {
+        let (_, rows) = weighted_rows(belief.weights(), |state| self.transition(state, action));
         let mut weights = Vec::new();
-        for (state, weight) in belief.weights() {
-            let row = self.transition(*state, action);
-            let share = weight * (&common / row.total());
+        for (_, share, row) in rows {
             weights.extend(row.weights().iter().map(|(next, chance)| (*next, &share * chance)));
         }
-        Belief::from_weights(weights).expect("every row has mass")
+        merged(weights)
     }
 
     /// Each observation that `action` may emit from `predicted`, in order, with its probability and posterior.
     pub(crate) fn split(&self, predicted: &Belief, action: Action) -> Vec<(Observation, Exact, Belief)> {
-        let common = common_denominator(predicted.weights().iter().map(|(s, _)| self.emission(action, *s).total()));
+        let (common, rows) = weighted_rows(predicted.weights(), |state| self.emission(action, state));
         let mut parts: BTreeMap<Observation, Vec<_>> = BTreeMap::new();
-        for (state, weight) in predicted.weights() {
-            let row = self.emission(action, *state);
-            let share = weight * (&common / row.total());
+        for (state, share, row) in rows {
             for (observation, chance) in row.weights() {
-                parts.entry(*observation).or_default().push((*state, &share * chance));
+                parts.entry(*observation).or_default().push((state, &share * chance));
             }
         }
         let whole = predicted.total() * common;
@@ -54,10 +56,9 @@ impl Model {
         observation: impl Key<Observation>,
     ) -> Result<Belief> {
         let (action, observation) = (action.resolve(self.actions())?, observation.resolve(self.observations())?);
-        let predicted = self.predict(belief, action);
-        self.condition(&predicted, action, observation).ok_or_else(|| {
+        self.condition(&self.spread(belief, action), action, observation).ok_or_else(|| {
             let when = format!("after action `{}`", excerpt(self.actions().name(action)));
-            self.impossible(&predicted, action, observation, &when)
+            self.impossible(&self.predict(belief, action), action, observation, &when)
         })
     }
 
@@ -71,7 +72,7 @@ impl Model {
             .with_help("give a history of actions and observations, or the belief itself"));
         }
         let any = Action::new(0);
-        self.condition(belief, any, observation)
+        self.condition(belief.weights(), any, observation)
             .ok_or_else(|| self.impossible(belief, any, observation, "at the start"))
     }
 
@@ -81,13 +82,11 @@ impl Model {
         self.actions().iter().skip(1).all(same)
     }
 
-    fn condition(&self, predicted: &Belief, action: Action, observation: Observation) -> Option<Belief> {
-        let common = common_denominator(predicted.weights().iter().map(|(s, _)| self.emission(action, *s).total()));
-        let joint = |(state, weight): &(_, UBig)| {
-            let row = self.emission(action, *state);
-            Some((*state, weight * (row.weight(observation)? * (&common / row.total()))))
-        };
-        Belief::from_weights(predicted.weights().iter().filter_map(joint).collect())
+    fn condition(&self, predicted: &[(State, UBig)], action: Action, observation: Observation) -> Option<Belief> {
+        let (_, rows) = weighted_rows(predicted, |state| self.emission(action, state));
+        Belief::from_weights(
+            rows.filter_map(|(state, share, row)| Some((state, share * row.weight(observation)?))).collect(),
+        )
     }
 
     fn impossible(&self, predicted: &Belief, action: Action, observation: Observation, when: &str) -> Error {
@@ -99,4 +98,18 @@ impl Model {
         Error::new(format!("observation `{}` is impossible {when}", name(observation)))
             .with_help(format!("the possible observations are {listed}{more}"))
     }
+}
+
+/// A common denominator of the states' rows, and over it each state's share of a unit of weight in its row.
+fn weighted_rows<'m, I: Index + 'm>(
+    weights: &[(State, UBig)],
+    row_of: impl Fn(State) -> &'m Distribution<I>,
+) -> (UBig, impl Iterator<Item = (State, UBig, &'m Distribution<I>)>) {
+    let common = common_denominator(weights.iter().map(|(state, _)| row_of(*state).total()));
+    let denominator = common.clone();
+    let rows = weights.iter().map(move |(state, weight)| {
+        let row = row_of(*state);
+        (*state, weight * (&common / row.total()), row)
+    });
+    (denominator, rows)
 }

@@ -114,7 +114,7 @@ impl Allowance {
 /// One thread's count. It reports in batches, since the shared counters are slow to write.
 pub struct Meter<'a> {
     budget: &'a Budget,
-    allowance: &'a Allowance,
+    pub allowance: &'a Allowance,
     /// Every tick so far, those of forked tasks included.
     ticks: u64,
     unreported: u64,
@@ -139,11 +139,6 @@ impl<'a> Meter<'a> {
             next_report,
             exhausted: left <= 0,
         }
-    }
-
-    /// A meter for a task that runs beside this one.
-    pub fn fork(&self) -> Self {
-        Self::new(self.budget, self.allowance)
     }
 
     /// Takes in the ticks of forked tasks, which have reported them already.

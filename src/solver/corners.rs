@@ -70,7 +70,7 @@ impl Schedule<'_, '_> {
         let slack = slack * at.weight;
         let mut corners: Vec<(usize, Vec<Bounds>)> = states.iter().map(|state| (*state, Vec::new())).collect();
         let is_done = self.search(ticks, |search| {
-            search.for_each((at, None), &mut corners, |search, (state, found)| {
+            search.side_by_side(&mut corners, |search, (state, found)| {
                 if search.meter.exhausted() {
                     return;
                 }

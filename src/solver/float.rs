@@ -8,7 +8,7 @@
 //! 1, so all such raises together move a result by less than [`DUST`]. A belief that needed one is *faint*, and the
 //! beliefs after it are rounded afresh from exact ones, since Bayes' rule would magnify the raise.
 
-use dashu_base::{BitTest, FloatEncoding};
+use dashu_base::{BitTest, FloatEncoding, UnsignedAbs};
 use dashu_int::UBig;
 
 use crate::number::Exact;
@@ -90,6 +90,11 @@ pub fn scaled_ratio(numerator: &UBig, denominator: &UBig, shift: isize) -> f64 {
 /// `numerator / denominator`, as [`scaled_ratio`] gives it.
 pub fn ratio(numerator: &UBig, denominator: &UBig) -> f64 {
     scaled_ratio(numerator, denominator, 0)
+}
+
+/// The magnitude of `number`, as [`scaled_ratio`] gives it.
+pub fn rounded(number: &Exact) -> f64 {
+    ratio(&number.numerator().unsigned_abs(), number.denominator())
 }
 
 /// A float m and an exponent e with `number` ≈ m·2^e.

@@ -5,6 +5,7 @@ mod certificate;
 mod corners;
 mod enclosure;
 mod float;
+mod graph;
 mod lanes;
 mod limits;
 mod query;
@@ -15,6 +16,7 @@ mod task;
 mod term;
 mod threads;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::Instant;
 
@@ -33,7 +35,7 @@ use store::stage::StageId;
 use threads::Threads;
 
 use crate::error::{Error, Result};
-use crate::model::{Belief, Index, Model, Sense};
+use crate::model::{Belief, Model, Sense};
 use crate::number::Value;
 
 /// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
@@ -46,17 +48,27 @@ pub struct Solver<'m> {
     budget: Budget,
     threads: Threads,
     store: Option<Store<'m>>,
+    is_first_question: bool,
 }
 
 /// For each stage and within it each action: the value in the model's own sense, and the reasons for it.
-type Answers = Vec<(Value, Bounds)>;
+type Answers = BTreeMap<StageKey, Vec<(Value, Bounds)>>;
 
 impl<'m> Solver<'m> {
     /// A solver for `model`. Its time limit starts now.
     pub fn new(model: &'m Model, limits: &Limits) -> Self {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
         let (budget, threads) = (Budget::new(limits), Threads::new(limits.threads));
-        Self { model, limits: limits.clone(), deadline, sharers: 1, budget, threads, store: None }
+        Self {
+            model,
+            limits: limits.clone(),
+            deadline,
+            sharers: 1,
+            budget,
+            threads,
+            store: None,
+            is_first_question: true,
+        }
     }
 
     /// The model being solved.
@@ -89,8 +101,11 @@ impl<'m> Solver<'m> {
 
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
     pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
-        let (answers, stop) = self.answer(belief, horizon, blind, false)?;
-        Ok(self.tabulate(&answers, stop, horizon, blind))
+        let mut keys = self.begin(belief, horizon, blind)?;
+        let mut answers = self.iterate(belief, &keys);
+        keys.retain(|key| !answers.contains_key(key));
+        let stop = self.search(belief, &keys, false, &mut answers);
+        Ok(tabulate(&answers, stop, horizon, blind))
     }
 
     /// Like [`action_values`](Self::action_values), and also writes a certificate of every value to `out`.
@@ -104,9 +119,10 @@ impl<'m> Solver<'m> {
         if blind.is_empty() {
             return Err(Error::new("a certificate needs at least one value to claim"));
         }
-        let (answers, stop) = self.answer(belief, horizon, blind, true)?;
+        let (keys, mut answers) = (self.begin(belief, horizon, blind)?, Answers::new());
+        let stop = self.search(belief, &keys, true, &mut answers);
         let claims = blind.iter().unique().flat_map(|&k| {
-            let row = self.row(&answers, horizon, blind, k).iter().enumerate();
+            let row = answers[&stage_key(horizon, k)].iter().enumerate();
             row.map(move |(action, (value, Bounds { plan, term, .. }))| Claim {
                 blind: k,
                 stage: stage_key(horizon, k),
@@ -117,61 +133,61 @@ impl<'m> Solver<'m> {
             })
         });
         certificate::write(out, (self.model, self.store.as_ref()), (belief, horizon), &claims.collect_vec())?;
-        Ok(self.tabulate(&answers, stop, horizon, blind))
+        Ok(tabulate(&answers, stop, horizon, blind))
     }
 
-    fn row<'a>(&self, answers: &'a Answers, horizon: usize, blind: &[Blind], k: Blind) -> &'a [(Value, Bounds)] {
-        let stage = stage_keys(horizon, blind).iter().position(|stage| *stage == stage_key(horizon, k));
-        answers.chunks(self.model.actions().count()).nth(stage.unwrap_or(0)).unwrap_or_default()
-    }
-
-    fn tabulate(&self, answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> ActionValues {
-        let q = blind
-            .iter()
-            .map(|k| self.row(answers, horizon, blind, *k).iter().map(|(value, _)| value.clone()).collect());
-        ActionValues { q: q.collect(), stop: stop.filter(|_| answers.iter().any(|(value, _)| !value.is_exact())) }
-    }
-
-    fn answer(
-        &mut self,
-        belief: &Belief,
-        horizon: usize,
-        blind: &[Blind],
-        recording: bool,
-    ) -> Result<(Answers, Option<Stop>)> {
+    /// Starts the clock for a question, and gives the distinct stages that it asks about.
+    fn begin(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<Vec<StageKey>> {
         check_horizon(horizon)?;
-        let model = self.model;
-        if belief.weights().iter().any(|(state, _)| state.position() >= model.states().count()) {
-            return Err(Error::new("the belief is over the states of another model"));
-        }
+        self.model.check_belief(belief)?;
         let sharers = std::mem::replace(&mut self.sharers, 1);
-        let share = |deadline: Instant| {
-            let now = Instant::now();
-            now + deadline.saturating_duration_since(now) / sharers
-        };
-        self.budget.begin(self.deadline.map(share));
-        let own_sense = |gain: Value| if model.sense() == Sense::Cost { gain.negated() } else { gain };
-        let keys = stage_keys(horizon, blind);
+        self.budget.begin(share_of(self.deadline, sharers));
+        Ok(blind.iter().map(|k| stage_key(horizon, *k)).sorted().dedup().collect())
+    }
 
-        let stages = self.open_stages(&keys, horizon, recording);
+    /// The answers that the graph of beliefs gives within half of the time.
+    ///
+    /// It keeps nothing, so later questions go to the search. So do those with a work limit, whose enclosures must be
+    /// the same with a certificate as without.
+    fn iterate(&mut self, belief: &Belief, keys: &[StageKey]) -> Answers {
+        if !std::mem::take(&mut self.is_first_question) || self.limits.work.is_some() {
+            return Answers::new();
+        }
+        let (model, deadline) = (self.model, self.budget.deadline);
+        self.budget.begin(share_of(deadline, 2));
+        let answers = keys.iter().filter_map(|&(horizon, lost)| {
+            let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
+            let gains = graph::action_gains(model, belief, horizon, blind, &self.budget)?;
+            let answer = |gain| (own_sense(model, Value::point(gain)), Bounds::at_least(0.0));
+            Some(((horizon, lost), gains.into_iter().map(answer).collect()))
+        });
+        let answers = answers.collect();
+        self.budget.begin(deadline);
+        answers
+    }
+
+    /// Adds the search's answers for `keys`, and gives the limit that it reached.
+    fn search(&mut self, belief: &Belief, keys: &[StageKey], recording: bool, answers: &mut Answers) -> Option<Stop> {
+        let (model, horizon, actions) = (self.model, keys.first()?.0, self.model.actions().count());
+        let stages = self.open_stages(keys, horizon, recording);
         let (Some(stages), Some(store)) = (stages, &mut self.store) else {
-            let value = own_sense(enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
-            let answer =
-                |(_, action)| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
-            let answers = keys.iter().cartesian_product(0..model.actions().count()).map(answer).collect();
+            let value = own_sense(model, enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
+            let answer = |action| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
+            answers.extend(keys.iter().map(|key| (*key, (0..actions).map(answer).collect())));
             let stop = self.budget.stop().unwrap_or(Stop::MemoryLimit);
             self.forget();
-            return Ok((answers, Some(stop)));
+            return Some(stop);
         };
         let (budget, threads, work_limit) = (&self.budget, &self.threads, self.limits.work);
         let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(&stages);
-        let answers = tasks.into_iter().map(|task| {
+        let mut found = tasks.into_iter().map(|task| {
             let enclose = || {
                 enclosure::shortened(store.losses.gain(model, belief, horizon, (task.bounds.lower, task.bounds.upper)))
             };
-            (own_sense(task.exact.map_or_else(enclose, Value::point)), task.bounds)
+            (own_sense(model, task.exact.map_or_else(enclose, Value::point)), task.bounds)
         });
-        Ok((answers.collect(), stop))
+        answers.extend(keys.iter().map(|key| (*key, found.by_ref().take(actions).collect())));
+        stop
     }
 
     /// Builds the tables, which a work limit does not stop. `None` when another limit does.
@@ -205,7 +221,20 @@ fn stage_key(horizon: usize, blind: Blind) -> StageKey {
     (horizon, if let Blind::Steps(steps) = blind { steps.min(horizon) } else { horizon })
 }
 
-/// The distinct stages that a question asks about.
-fn stage_keys(horizon: usize, blind: &[Blind]) -> Vec<StageKey> {
-    blind.iter().map(|k| stage_key(horizon, *k)).sorted().dedup().collect()
+fn tabulate(answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> ActionValues {
+    let row = |k: &Blind| answers[&stage_key(horizon, *k)].iter().map(|(value, _)| value.clone()).collect();
+    let q: Vec<Vec<Value>> = blind.iter().map(row).collect();
+    ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q }
+}
+
+fn own_sense(model: &Model, gain: Value) -> Value {
+    if model.sense() == Sense::Cost { gain.negated() } else { gain }
+}
+
+/// The end of one of so many equal `shares` of the time until `deadline`.
+fn share_of(deadline: Option<Instant>, shares: u32) -> Option<Instant> {
+    deadline.map(|deadline| {
+        let now = Instant::now();
+        now + deadline.saturating_duration_since(now) / shares
+    })
 }

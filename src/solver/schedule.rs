@@ -23,15 +23,20 @@ const FIRST_TURN_PER_STEP: u64 = 10_000;
 const LONG_TURN: u64 = 1 << 28;
 
 /// Threads start once a question has taken this many ticks. On less they cost more than they save.
-const TICKS_BEFORE_THREADS: u64 = 1 << 26;
+const TICKS_BEFORE_THREADS: u64 = 1 << 22;
 
 /// Until then, a wide gap is no sign that the exact search has far to go.
 const TICKS_BEFORE_DOUBT: u64 = 1 << 25;
 
 /// What each kind of work gets at most, for each tick of the exact search.
-const DIVING: f64 = 0.4;
-const SWEEPING: f64 = 0.25;
-const NARROWING: f64 = 0.6;
+const DIVING: f64 = 0.3;
+const SWEEPING: f64 = 0.35;
+const NARROWING: f64 = 0.55;
+
+/// Actions share much of their work, and each turn must find its way down again. So the most promising action takes
+/// this part of every turn at the exact search, and the others save theirs up until it is `LEAST_TURN` of that.
+const FOCUS: f64 = 0.8;
+const LEAST_TURN: f64 = 0.4;
 
 /// The work on one question.
 pub struct Schedule<'a, 'm> {
@@ -91,20 +96,36 @@ impl Schedule<'_, '_> {
         let best = tasks.iter().map(|task| task.bounds.upper).fold(f64::INFINITY, f64::min);
         let may_be_best = |task: &Task| task.bounds.lower <= best;
         let is_v_open = tasks.iter().any(|task| task.exact.is_none() && may_be_best(task));
-        for task in tasks.iter_mut().filter(|task| task.exact.is_none()) {
+        let is_early = self.budget.spent() + ticks as u64 * (tasks.len() as u64) < TICKS_BEFORE_DOUBT;
+        let share = |task: &Task| {
             let priority = match (is_v_open, may_be_best(task)) {
                 (false, _) => 1.0,
                 (true, true) => 1.5,
                 (true, false) => 0.25,
             };
-            let hope = if self.budget.spent() < TICKS_BEFORE_DOUBT { 1.0 } else { task.hope() };
-            self.take_turn(task, ticks * priority * hope, Task::solve);
+            ticks * priority * if is_early { 1.0 } else { task.hope() }
+        };
+        let mut open: Vec<_> = tasks.iter_mut().filter(|task| task.exact.is_none()).collect();
+        open.sort_by(|a, b| a.bounds.upper.total_cmp(&b.bounds.upper));
+        let mut handed_on = FOCUS * open.iter().map(|task| share(task)).sum::<f64>();
+        let least = LEAST_TURN * handed_on;
+        for task in open {
+            task.saved += (1.0 - FOCUS) * share(task) + std::mem::take(&mut handed_on);
+            if task.saved >= least {
+                let (turn, start) = (std::mem::take(&mut task.saved), self.budget.spent());
+                self.take_turn(task, turn, Task::solve);
+                if task.exact.is_some() {
+                    handed_on = least.max(turn - (self.budget.spent() - start) as f64);
+                }
+            }
         }
     }
 
-    /// Works on the enclosures of one stage's actions. The widest gets most.
+    /// Works on those enclosures of one stage's actions that floats can still narrow. The widest gets most.
     fn enclose_each(&mut self, tasks: &mut [Task], sweep: &mut Sweep, ticks: f64) {
-        let mut open: Vec<_> = tasks.iter_mut().filter(|task| !task.is_solved).collect();
+        let noise = |task: &Task| self.store.rounding.noise(self.store.stage(task.stage).weight) * task.bounds.upper;
+        let mut open: Vec<_> =
+            tasks.iter_mut().filter(|task| !task.is_solved && task.gap() > 2.0 * noise(task)).collect();
         for task in &mut open {
             self.take_turn(task, ticks * DIVING * task.curiosity, Task::dive);
         }

@@ -1,5 +1,6 @@
 //! One action's value at one stage: the three kinds of turn that work on it, and how much of each it deserves.
 
+use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -24,6 +25,8 @@ pub struct Task {
     /// Whether `bounds` holds an optimal plan and the proof of that.
     pub is_solved: bool,
     pub exact: Option<Exact>,
+    /// Ticks for the exact search that were too few for a turn.
+    pub saved: f64,
     first_gap: f64,
     /// The gap at which the current pass of narrowing began, and the part of it that the pass aims to close.
     pass: (f64, f64),
@@ -37,7 +40,7 @@ impl Task {
     pub fn new(stage: StageId, action: usize, bounds: Bounds) -> Self {
         let first_gap = bounds.upper - bounds.lower;
         let (pass, eagerness, curiosity) = ((first_gap, BOLDEST_STEP), 1.0, LEAST_SHARE);
-        Self { stage, action, bounds, is_solved: false, exact: None, first_gap, pass, eagerness, curiosity }
+        Self { stage, action, bounds, is_solved: false, exact: None, saved: 0.0, first_gap, pass, eagerness, curiosity }
     }
 
     pub fn gap(&self) -> f64 {
@@ -63,10 +66,16 @@ impl Task {
 
     pub fn dive(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
         let before = self.gap();
-        let mut random = ChaCha8Rng::seed_from_u64(search.meter.spent());
-        while !search.meter.exhausted() {
-            search.dive(node, self.action, &mut self.bounds, &mut random);
-        }
+        let (action, seed) = (self.action, search.meter.spent());
+        let mut divers =
+            (0..search.thread_count() as u64).map(|diver| (seed + diver, self.bounds.clone())).collect_vec();
+        search.side_by_side(&mut divers, |search, (seed, bounds)| {
+            let mut random = ChaCha8Rng::seed_from_u64(*seed);
+            while !search.meter.exhausted() {
+                search.dive(node, action, bounds, &mut random);
+            }
+        });
+        divers.into_iter().for_each(|(_, found)| self.bounds.tighten(Some(found)));
         let has_helped = self.gap() < before * 0.99 && !self.is_narrow();
         self.curiosity = if has_helped {
             1.0

@@ -5,10 +5,11 @@
 //! little more than the optimal policy. Every function here returns `None` when the meter runs out.
 
 use std::cmp::Ordering;
+use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
 
-use super::expansion::Expansion;
+use super::expansion::{Branch, Expansion};
 use super::node::Node;
 use super::recall::LEMMA_INTERVAL;
 use super::{Bounds, Goal, NEGLIGIBLE, Search};
@@ -37,26 +38,28 @@ impl<'s> Search<'s> {
     fn evaluate_in_parallel(&mut self, id: PlanId) {
         let (store, plan) = (self.store, self.store.plan(id));
         let stage = store.stage(store.view(plan.view).stage);
-        if self.threads.is_some_and(|threads| threads.is_heavy(stage.steps))
-            && !plan.is_evaluated()
-            && !self.meter.exhausted()
-        {
+        if self.is_heavy(stage.steps) && !plan.is_evaluated() && !self.meter.exhausted() {
             let mut successors = plan.successors.iter().copied().unique().collect_vec();
-            self.for_each((stage, None), &mut successors, |search, next| {
-                grow_stack(|| search.evaluate_in_parallel(*next))
-            });
+            self.side_by_side(&mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
         }
         store.plan_gains(id, &mut self.meter);
     }
 
     fn solve_expansion(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>) -> Option<Bounds> {
         let from = (node, expansion.action, &*expansion.weights);
-        self.for_each((node.stage, Some(node.view)), &mut expansion.branches, |search, branch| {
-            if search.settle(from.2, branch) {
-                return;
+        let solve = |search: &mut Self, branch: &mut Branch<'_>| {
+            if !search.settle(from.2, branch) {
+                branch.bounds = search.descend(from, branch, Self::solve).unwrap_or(Bounds::at_least(0.0));
             }
-            branch.bounds = search.descend(from, branch, Self::solve).unwrap_or(Bounds::at_least(0.0));
-        });
+        };
+        // Until one path has been solved to the end, a second thread would only repeat that work beside the first.
+        let (mut left, next) = (&mut expansion.branches[..], self.store.stage(node.stage.next));
+        while !next.has_solution.load(Relaxed)
+            && let Some(branch) = left.split_off_first_mut()
+        {
+            solve(self, branch);
+        }
+        self.for_each(node, left, solve);
         if expansion.branches.iter().any(|branch| branch.bounds.upper.is_infinite()) {
             return None;
         }
@@ -97,7 +100,10 @@ impl<'s> Search<'s> {
                 return best;
             }
         }
-        if let Some(known) = self.recall_solved(node).or_else(|| self.solve_by_hull(node)) {
+        if let Some(known) = self.recall_solved(node).or_else(|| {
+            self.scout(node);
+            self.solve_by_hull(node)
+        }) {
             return Some(known);
         }
         let start = self.meter.ticks();
@@ -106,6 +112,9 @@ impl<'s> Search<'s> {
         let chain_bytes = if is_lemma { LEMMA_INTERVAL * belief_bytes(self.belief(node)) } else { 0 };
         let mut best = self.budget.while_holding(chain_bytes, || self.choose(node, rows, best))?;
         let ticks = self.finish_search(node, start);
+        if !node.stage.has_solution.load(Relaxed) {
+            node.stage.has_solution.store(true, Relaxed);
+        }
         self.learn(node, best.plan, ticks);
         self.remember(node, &mut best, true, ticks);
         Some(best)
@@ -140,7 +149,7 @@ impl<'s> Search<'s> {
         while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
             if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
                 let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
-                self.for_each((node.stage, Some(node.view)), batch, |search, rival| {
+                self.for_each(node, batch, |search, rival| {
                     search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless)
                 });
             }

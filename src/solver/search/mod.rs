@@ -10,6 +10,7 @@ mod narrow;
 pub mod node;
 mod packing;
 pub mod recall;
+mod sharing;
 mod widen;
 
 use expansion::Expansion;
@@ -20,7 +21,6 @@ use super::budget::{Allowance, Budget, Meter};
 use super::lanes::least_of;
 use super::store::Store;
 use super::store::plan::PlanId;
-use super::store::stage::Stage;
 use super::store::view::View;
 use super::term::Term;
 use super::threads::Threads;
@@ -94,14 +94,10 @@ impl<'s> Search<'s> {
         allowance: &'s Allowance,
         threads: Option<&'s Threads>,
     ) -> Self {
-        Self::with_meter(store, budget, Meter::new(budget, allowance), threads)
-    }
-
-    fn with_meter(store: &'s Store<'s>, budget: &'s Budget, meter: Meter<'s>, threads: Option<&'s Threads>) -> Self {
         Self {
             store,
             budget,
-            meter,
+            meter: Meter::new(budget, allowance),
             threads,
             packing: Packing::default(),
             successors: Vec::new(),
@@ -201,51 +197,5 @@ impl<'s> Search<'s> {
             #[inline(always)]
             || self.packing.solve(problem, &mut self.meter),
         )
-    }
-
-    /// The ticks since `start`. Notes when that was heavy.
-    fn finish_search(&mut self, node: &Node<'_>, start: u64) -> u64 {
-        let ticks = self.meter.ticks() - start;
-        self.threads.inspect(|threads| threads.note_search(node.stage.steps, ticks));
-        ticks
-    }
-
-    /// How many of `left` siblings to search next: one, or all of them if jobs are short.
-    fn batch_size(&self, node: &Node<'_>, left: usize) -> usize {
-        if self.threads.is_some_and(|threads| threads.wants_work(node.stage.steps, || node.view.memo.typical_search()))
-        {
-            left
-        } else {
-            left.min(1)
-        }
-    }
-
-    /// Does `job` for each item, sharing them out if jobs are short and the searches after `stage` are heavy.
-    #[inline]
-    pub fn for_each<T: Send>(
-        &mut self,
-        (stage, view): (&Stage, Option<&View>),
-        mut items: &mut [T],
-        job: impl Fn(&mut Self, &mut T) + Sync,
-    ) {
-        let backwards = self.threads.is_some() && items.len() > 1 && Threads::goes_backwards();
-        loop {
-            if let Some(threads) = self
-                .threads
-                .filter(|threads| items.len() > 1 && threads.wants_work(stage.steps, || view?.memo.typical_search()))
-            {
-                let (store, budget, meter) = (self.store, self.budget, &self.meter);
-                let ticks = threads.fork(items, |item| {
-                    let mut search = Self::with_meter(store, budget, meter.fork(), Some(threads));
-                    job(&mut search, item);
-                    search.meter.ticks()
-                });
-                return self.meter.join(ticks);
-            }
-            let Some(item) = (if backwards { items.split_off_last_mut() } else { items.split_off_first_mut() }) else {
-                return;
-            };
-            job(self, item);
-        }
     }
 }

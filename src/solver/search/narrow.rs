@@ -67,7 +67,7 @@ impl<'s> Search<'s> {
         let (mut left, mut size) = (&mut actions[..], 1);
         while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
             let (upper, goal) = (bounds.upper, Goal { cutoff: self.needed(node, goal, bounds.upper), ..goal });
-            self.for_each((node.stage, Some(node.view)), batch, |search, (action, found)| {
+            self.for_each(node, batch, |search, (action, found)| {
                 search.narrow_action(node, *action, found, upper, goal)
             });
             batch.iter().for_each(|(_, found)| bounds.reduce_upper(found.upper, found.plan));
@@ -178,7 +178,7 @@ impl<'s> Search<'s> {
             };
             let before = sums(branches);
             let chosen = if let [(_, index)] = batch { &mut branches[*index..=*index] } else { &mut branches[..] };
-            self.for_each((node.stage, Some(node.view)), chosen, |search, branch| {
+            self.for_each(node, chosen, |search, branch| {
                 let Some(goal) = branch.goal.take() else { return };
                 let found = search.descend(from, branch, |search, child| Some(search.narrow(child, goal)));
                 branch.bounds.tighten(found);

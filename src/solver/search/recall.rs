@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::node::Node;
 use super::packing::Problem;
+use super::widen::is_long_run;
 use super::{Bounds, Search};
 use crate::solver::store::columns::Columns;
 use crate::solver::store::memo::{Entry, key};
@@ -149,7 +150,8 @@ impl Search<'_> {
         });
         let Bounds { lower, upper, plan, .. } = *bounds;
         let entry = Entry { key: key(node.weights), lower, upper, plan, lemma, solved, faint: node.faint, belief };
-        let bytes = node.view.memo.insert(entry, node.weights, || store.plan_losses(plan, &mut self.meter));
+        let least_cone = if is_long_run(node) { 1 } else { 2 };
+        let bytes = node.view.memo.insert(entry, node.weights, least_cone, || store.plan_losses(plan, &mut self.meter));
         self.meter.hold(bytes);
         // A certificate may reach the lemma from here by a cover, which costs a little.
         (bounds.lower, bounds.term) = (store.rounding.carried_below(lower), self.refer(Reference::Own(lemma)));

@@ -12,6 +12,7 @@ use super::Search;
 use super::hull::Parts;
 use super::mixture::mixture;
 use super::node::{Node, round};
+use super::recall::LEMMA_INTERVAL;
 use crate::model::{Belief, Index, State};
 use crate::solver::float::in_proportion;
 use crate::solver::store::plan::PlanId;
@@ -37,12 +38,28 @@ pub struct Widening {
 
 impl Search<'_> {
     pub(super) fn widening(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
-        let may_shorten = node.stage.steps > LONG_STEPS && members.len() >= node.weights.len();
-        if may_shorten && self.belief(node).total().bit_len() > LONG_BITS {
+        if (is_long_run(node) || node.stage.steps > LONG_STEPS && members.len() >= node.weights.len())
+            && self.is_long(node)
+        {
             self.simplex(node, plan)
         } else {
             self.outer_point(node, members, plan)
         }
+    }
+
+    /// Solves a short neighbour of a long belief that has no hull to widen.
+    ///
+    /// Hulls appear only once a path has been solved to the end, and on the way there a belief would grow with every
+    /// step. After the neighbour, the belief's own outcomes find hulls.
+    pub(super) fn scout(&mut self, node: &Node<'_>) {
+        let is_due = is_long_run(node) && node.stage.steps.is_multiple_of(LEMMA_INTERVAL) && !node.faint;
+        if is_due && !node.view.memo.read().is_some_and(|known| known.has_cones()) && self.is_long(node) {
+            self.at(node.view.stage, &on_face(node, shortened(node.weights)), Self::solve_as_lemma);
+        }
+    }
+
+    fn is_long(&mut self, node: &Node<'_>) -> bool {
+        self.belief(node).total().bit_len() > LONG_BITS
     }
 
     /// Solves the new points, and gives the whole mixture if `plan` is optimal at each.
@@ -87,15 +104,12 @@ impl Search<'_> {
 
     /// Points with short weights all around the belief.
     fn simplex(&mut self, node: &Node<'_>, plan: PlanId) -> Option<Widening> {
-        const DROPPED_BITS: u32 = 28;
-        let shortened = |weight: &f64| (f64::from_bits(weight.to_bits() >> DROPPED_BITS << DROPPED_BITS), 0);
-        let centre = in_proportion(node.weights.iter().map(shortened));
+        let centre = shortened(node.weights);
         let corners: Vec<_> = SIMPLEX_WIDTHS.into_iter().find_map(|width| {
             let corner = |raised: usize| {
                 let weight = |at: usize| &centre[at] * ((1u32 << width) + u32::from(at == raised));
-                let weights =
-                    node.states.iter().enumerate().map(|(at, state)| (State::new(*state as usize), weight(at)));
-                Belief::from_weights(weights.collect()).filter(|corner| self.is_promising(node, corner, plan))
+                Some(on_face(node, (0..centre.len()).map(weight)))
+                    .filter(|corner| self.is_promising(node, corner, plan))
             };
             (0..centre.len()).map(corner).collect()
         })?;
@@ -110,4 +124,20 @@ impl Search<'_> {
         !round(belief, &mut floats)
             && known.best_cone(&floats, self.store.simd, &mut self.meter).is_some_and(|cone| cone.plan == plan)
     }
+}
+
+/// Whole numbers in about the proportion of `weights`, with 25 significant bits each.
+fn shortened(weights: &[f64]) -> Vec<UBig> {
+    const DROPPED_BITS: u32 = 28;
+    in_proportion(weights.iter().map(|weight| (f64::from_bits(weight.to_bits() >> DROPPED_BITS << DROPPED_BITS), 0)))
+}
+
+fn on_face(node: &Node<'_>, weights: impl IntoIterator<Item = UBig>) -> Belief {
+    let states = node.states.iter().map(|state| State::new(*state as usize));
+    Belief::from_weights(states.zip(weights).collect()).expect("every weight on a face is positive")
+}
+
+/// Whether so many observations are still to come that one solved belief is reason enough to start a hull.
+pub fn is_long_run(node: &Node<'_>) -> bool {
+    node.stage.sees() && node.stage.steps > LONG_STEPS
 }

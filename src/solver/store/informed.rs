@@ -5,7 +5,7 @@
 
 use crate::model::{Distribution, Index, Model};
 use crate::solver::budget::Meter;
-use crate::solver::float::{Rounding, TINY, raised, ratio};
+use crate::solver::float::{Rounding, TINY, raised, ratio, rounded};
 use crate::solver::lanes::{Lanes, Vectors, WIDTH, add_scaled, least};
 
 /// Sparse rows of probabilities, one for each action and within it each state.
@@ -51,7 +51,7 @@ impl FloatModel {
         let emissions = Rows::new(cells().map(|(state, action)| model.emission(action, state)));
         let faint = transitions.entries.iter().chain(&emissions.entries).any(|(_, chance)| *chance <= TINY);
         let (states, observations) = (model.states().count(), model.observations().count());
-        Self { states, observations, transitions, emissions, discount: super::losses::discount(model), faint }
+        Self { states, observations, transitions, emissions, discount: rounded(model.exact_discount()), faint }
     }
 
     pub fn bytes(&self) -> usize {

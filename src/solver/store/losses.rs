@@ -49,17 +49,13 @@ impl Range {
 
 /// Encloses the gain of earning `reward` at each of `steps` steps, and then `terminal`.
 fn discounted(model: &Model, reward: &Exact, terminal: &Exact, steps: usize) -> Value {
-    let (discount, rounding) = (discount(model), Rounding::new(0, 0, steps));
+    let (discount, rounding) = (float::rounded(model.exact_discount()), Rounding::new(0, 0, steps));
     let (sum, power) = (0..steps).fold((0.0, 1.0), |(sum, power), _| (sum + power, float::raised(power * discount)));
     let times = |weight: f64, gain: &Exact| {
         let ends = [rounding.below(weight), rounding.above(weight)].map(|end| float::exact(end) * gain);
         Value::between(ends.iter().min().cloned().unwrap_or_default(), ends.into_iter().max().unwrap_or_default())
     };
     times(sum, reward).plus(&times(power, terminal))
-}
-
-pub fn discount(model: &Model) -> f64 {
-    float::ratio(&model.exact_discount().numerator().unsigned_abs(), model.exact_discount().denominator())
 }
 
 /// The loss of every action in every state, at every number of steps up to a horizon.

@@ -42,7 +42,7 @@ pub struct Entries {
     fresh: Vec<u32>,
     /// The entries at which each plan is proved optimal.
     cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
-    /// The plans with more than one such entry, and their losses.
+    /// The plans with enough such entries for a cone, and their losses.
     cone_plans: Vec<PlanId>,
     cone_losses: Vectors,
 }
@@ -55,7 +55,11 @@ pub struct Cone<'e> {
 }
 
 impl Entries {
-    /// Of the plans proved optimal at several entries, the best at `weights`.
+    pub fn has_cones(&self) -> bool {
+        !self.cone_plans.is_empty()
+    }
+
+    /// Of the plans with a cone, the best at `weights`.
     pub fn best_cone(&self, weights: &[f64], simd: pulp::Arch, meter: &mut Meter<'_>) -> Option<Cone<'_>> {
         meter.charge(20 + self.cone_losses.blocks() * weights.len() / 2);
         let (loss, position) = simd.dispatch(
@@ -205,9 +209,16 @@ impl Memo {
         self.hints.misses.get() <= 8 + self.hints.hits.get() || self.is_worth_trying(&self.hints)
     }
 
-    /// Adds an entry, in place of an unsolved one at all but the same point. `losses` gives its plan's vector.
-    /// Returns the bytes added.
-    pub fn insert<'p>(&self, entry: Entry, point: &[f64], losses: impl FnOnce() -> &'p [f64]) -> usize {
+    /// Adds an entry, in place of an unsolved one at all but the same point. Returns the bytes added.
+    ///
+    /// Its plan has a cone once it is optimal at `least_cone` entries, and `losses` then gives the plan's vector.
+    pub fn insert<'p>(
+        &self,
+        entry: Entry,
+        point: &[f64],
+        least_cone: usize,
+        losses: impl FnOnce() -> &'p [f64],
+    ) -> usize {
         let mut guard = self.entries.write();
         let all = guard.get_or_insert_default();
         let replaceable = |old: &Entry| !old.solved && (!old.faint || old.belief == entry.belief);
@@ -221,7 +232,7 @@ impl Memo {
             if entry.solved {
                 let members = all.cones.entry(entry.plan).or_default();
                 members.push(position as u32);
-                if members.len() == 2 {
+                if members.len() == least_cone {
                     all.cone_losses.put(all.cone_plans.len(), losses());
                     all.cone_plans.push(entry.plan);
                 }

@@ -1,6 +1,7 @@
 //! Stages: a number of steps left, with a number of them blind, and the bounds that hold there for every belief.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use dashu_int::UBig;
@@ -37,6 +38,8 @@ pub struct Stage {
     pub tightened: BTreeMap<(u32, u32), Term>,
     /// What exact values here are multiplied by, besides the rewards' denominator.
     pub scale: OnceLock<UBig>,
+    /// Whether the exact search has finished a belief here.
+    pub has_solution: AtomicBool,
 }
 
 impl Stage {
@@ -51,6 +54,7 @@ impl Stage {
             weight: 0.0,
             tightened: BTreeMap::new(),
             scale: UBig::ONE.into(),
+            has_solution: true.into(),
         }
     }
 
@@ -120,6 +124,7 @@ impl Store<'_> {
             weight: 1.0 + self.floats.discount * after.weight,
             tightened: BTreeMap::new(),
             scale: OnceLock::new(),
+            has_solution: false.into(),
         }
     }
 

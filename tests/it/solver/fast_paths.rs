@@ -1,10 +1,10 @@
 //! Models made to reach each shortcut of the search, and each place where floats alone would be wrong.
 
-use evpo::{Blind, Limits, Model, Rational, Solver};
+use evpo::{Blind, Limits, Model, Solver};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::random::{SMALL, models, models_with, plain_reward, plain_weight, tiny};
+use super::random::{SMALL, models, models_with, nudged, plain_reward, plain_weight, tiny, zero_or_one};
 use super::{ALL_KINDS, builtin, exact, seeded, solve, solve_and_check};
 use crate::reference::{Dense, fraction, normalised};
 
@@ -14,17 +14,6 @@ fn confirm(dense: &Dense, short: usize, long: usize) {
     let expected = ALL_KINDS.map(|k| dense.q_at_start(short, k));
     assert_eq!(exact(&solve_and_check(&model, short, &ALL_KINDS, &Limits::none())), expected);
     solve_and_check(&model, long, &ALL_KINDS, &Limits::work(200_000));
-}
-
-/// Plain numbers, each now and then nudged by 10^-exponent.
-fn nudged(plain: BoxedStrategy<Rational>, exponent: i32) -> BoxedStrategy<Rational> {
-    (plain, select(vec![0, 0, 1, 2]))
-        .prop_map(move |(plain, nudge)| plain + tiny(exponent) * fraction(nudge, 1))
-        .boxed()
-}
-
-fn zero_or_one() -> BoxedStrategy<Rational> {
-    select(vec![fraction(0, 1), fraction(0, 1), fraction(1, 1)]).boxed()
 }
 
 fn certificate(model: &Model, horizon: usize, blind: Blind) -> String {
@@ -126,13 +115,36 @@ fn covers_hulls_and_tightened_tables_are_all_used_and_checked() {
 }
 
 #[test]
+fn long_beliefs_are_exchanged_for_short_ones_on_one_thread_or_two() {
+    // Servicing is so cheap that the policy is simple, but the beliefs still never repeat.
+    let mut dense = wearing_machine();
+    dense.r[1] = [10, 8, -1].map(|reward| fraction(reward, 1)).into();
+    let (model, kinds) = (dense.model(), [Blind::NEVER]);
+    let text = certificate(&model, 400, Blind::NEVER);
+    let deep =
+        text.lines().skip_while(|line| *line != "stage 160 0").skip(1).take_while(|line| !line.starts_with("stage"));
+    let weights = deep
+        .filter(|line| line.starts_with("lemma"))
+        .flat_map(|line| line.split(' ').filter(|word| word.contains(':')));
+    // After 240 steps, a belief that was never exchanged has over 400 digits in each weight.
+    assert!(weights.map(str::len).max().is_some_and(|digits| digits < 250));
+    let mut on_two = Solver::new(&model, &Limits { threads: Some(2), ..Limits::none() });
+    assert_eq!(
+        on_two.action_values(model.start(), 400, &kinds).unwrap(),
+        solve_and_check(&model, 400, &kinds, &Limits::none())
+    );
+}
+
+#[test]
 fn observations_that_say_the_same_are_searched_once() {
     assert!(certificate(&builtin("tiger"), 12, Blind::NEVER).contains("^0;"));
 }
 
 #[test]
 fn a_long_horizon_does_not_overflow_the_stack() {
-    let run = || solve(&builtin("t-maze"), 5000, &[Blind::NEVER]);
+    let maze = builtin("t-maze");
+    let limits = Limits::work(u64::MAX);
+    let run = move || exact(&Solver::new(&maze, &limits).action_values(maze.start(), 5000, &[Blind::NEVER]).unwrap());
     let q = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
     // `up` wastes one step and `down` does not.
     assert_eq!((&q[0][0], &q[0][2]), (&fraction(4994, 1), &fraction(4995, 1)));

@@ -1,6 +1,7 @@
 //! The solver against the naive reference, the laws of information, and its limits.
 
 mod fast_paths;
+mod graph;
 mod invariants;
 mod limits;
 mod random;

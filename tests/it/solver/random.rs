@@ -24,6 +24,17 @@ pub fn plain_reward() -> BoxedStrategy<Rational> {
     (-9..=9i64, 1..=2i64).prop_map(|(numerator, denominator)| fraction(numerator, denominator)).boxed()
 }
 
+/// Plain numbers, each now and then nudged by 10^-exponent.
+pub fn nudged(plain: BoxedStrategy<Rational>, exponent: i32) -> BoxedStrategy<Rational> {
+    (plain, select(vec![0, 0, 1, 2]))
+        .prop_map(move |(plain, nudge)| plain + tiny(exponent) * fraction(nudge, 1))
+        .boxed()
+}
+
+pub fn zero_or_one() -> BoxedStrategy<Rational> {
+    select(vec![fraction(0, 1), fraction(0, 1), fraction(1, 1)]).boxed()
+}
+
 pub fn row(length: usize, weight: BoxedStrategy<Rational>) -> impl Strategy<Value = Vec<Rational>> {
     (vec(weight, length), 0..length).prop_map(|(mut weights, fallback)| {
         if weights.iter().all(Zero::is_zero) {

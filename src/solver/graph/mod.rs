@@ -1,0 +1,51 @@
+//! Value iteration on the graph of reachable beliefs, for a long horizon at which the same few keep coming back.
+//!
+//! The search pays for a belief again at every stage. Here it is found once, and a stage is a few products for each
+//! edge. The graph need not be whole: a belief on its frontier is taken to lose nothing, which can only flatter the
+//! actions that lead there. If the best actions still keep away from the frontier, they are truly the best.
+//!
+//! Its weak spot is any model whose beliefs multiply, so it gives up early and leaves those to the search.
+
+mod beliefs;
+mod choices;
+mod values;
+
+use beliefs::Graph;
+
+use super::Blind;
+use super::budget::{Allowance, Budget, Meter};
+use crate::model::{Belief, Model};
+use crate::number::Exact;
+
+/// Up to this horizon the search is as quick.
+const SHORT_HORIZON: usize = 16;
+
+/// What finding the best actions may cost for each further step: about what the search would spend on it.
+const TICKS_PER_STEP: u64 = 100_000;
+
+/// How many beliefs are expanded before the first try, and how many times more before each of the next.
+const FIRST_SIZE: usize = 64;
+const GROWTH: usize = 4;
+
+/// The exact gain of each action at `belief`. `None` when the graph is too large, or a limit is reached.
+pub fn action_gains(
+    model: &Model,
+    belief: &Belief,
+    horizon: usize,
+    blind: Blind,
+    budget: &Budget,
+) -> Option<Vec<Exact>> {
+    let allowance = Allowance::new(TICKS_PER_STEP * horizon.checked_sub(SHORT_HORIZON + 1)? as u64);
+    let mut meter = Meter::new(budget, &allowance);
+    let mut graph = Graph::new(model, belief, horizon, blind, &mut meter)?;
+    let mut size = FIRST_SIZE;
+    let choices = loop {
+        graph.grow(size, &mut meter)?;
+        let losses = choices::least_losses(&graph, horizon, budget, &mut meter)?;
+        if let Some(choices) = choices::may_be_best(&graph, &losses, &mut meter) {
+            break choices;
+        }
+        size *= GROWTH;
+    };
+    values::exact_gains(&graph, &choices, &mut Meter::new(budget, &Allowance::new(u64::MAX)))
+}
