@@ -69,7 +69,7 @@ impl Error {
 
     /// Names the line, counted from 1, unless one is already named.
     #[must_use]
-    pub fn at_line(mut self, line: usize) -> Self {
+    pub(crate) fn at_line(mut self, line: usize) -> Self {
         self.0.line.get_or_insert(line);
         self
     }

@@ -39,16 +39,20 @@ pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
 pub use information::{
-    ActionSolution, CaseSolutions, Description, Document, Enumeration, FORMAT_VERSION, Observability, OneStage,
-    Provenance, Reachable, Reached, Solution, Standing, Verdict,
+    ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Provenance, Reached, Solution,
+    Standing, Verdict,
 };
 pub use model::{
     Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense,
     StartCase, State,
 };
 pub use number::{Number, Rational, Value, parse_number};
-pub use render::{Cell, Table, TableFormat, TableStream, write_file};
+pub use render::{Table, TableFormat, write_file};
 pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
 pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
 pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};
 pub use verify::{Verified, verify};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct RustPage;

@@ -79,7 +79,7 @@ impl Proved {
         if let Some((part, _)) = wholes.into_iter().find(|(_, same)| !same) {
             return Some(part.to_owned());
         }
-        model.actions().iter().cartesian_product(model.states().iter()).find_map(|(action, state)| {
+        model.pairs().find_map(|(state, action)| {
             let (a, s) = (action.position(), state.position());
             let entries = [
                 ("T", same(&read.transitions[a][s], model.transition(state, action))),

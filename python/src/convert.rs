@@ -43,7 +43,7 @@ impl Enclosure {
     }
 
     fn __repr__(&self) -> String {
-        format!("Enclosure{}", evpo::Cell::from(&self.0).render(evpo::TableFormat::Text))
+        format!("Enclosure{}", self.0.short_text())
     }
 }
 

@@ -194,7 +194,7 @@ impl Decision {
     }
 
     fn __repr__(&self) -> String {
-        let loss = evpo::Cell::from(&self.decision.loss).render(evpo::TableFormat::Text);
+        let loss = self.decision.loss.short_text();
         format!("<Decision {}: loss {loss}>", self.decision.place.describe(&self.context.model))
     }
 }

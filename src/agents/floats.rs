@@ -2,7 +2,7 @@
 
 use crate::audit::{Answer, Question};
 use crate::error::{Error, Result};
-use crate::model::{Action, Distribution, Index, Model, Sense, State};
+use crate::model::{Action, Distribution, Index, Model, State};
 use crate::number::to_float;
 
 /// A sparse vector, by position.
@@ -57,8 +57,8 @@ pub(super) fn choose(scores: &[f64]) -> Result<Answer> {
 
 /// Each action's gain as an estimate in the model's own sense.
 pub(super) fn estimates(model: &Model, gains: Vec<f64>) -> impl Iterator<Item = (Action, f64)> + use<> {
-    let sign = if model.sense() == Sense::Cost { -1.0 } else { 1.0 };
-    model.actions().iter().zip(gains.into_iter().map(move |gain| sign * gain))
+    let sense = model.sense();
+    model.actions().iter().zip(gains.into_iter().map(move |gain| sense.gain(gain)))
 }
 
 /// Gives up once the audit has stopped waiting.

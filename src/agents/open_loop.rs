@@ -4,9 +4,10 @@
 //! acts on the true Q wherever EVPO exceeds a threshold. Both call the exact solver, so an audit measures the rule
 //! itself and not some planner's error.
 
+use super::floats::keep_going;
 use crate::audit::{Answer, Policy, Question};
-use crate::error::{Error, Result};
-use crate::model::{Index, Sense};
+use crate::error::Result;
+use crate::model::Index;
 use crate::number::{Exact, Literal};
 use crate::solver::{Blind, Solver};
 
@@ -24,12 +25,9 @@ impl<'m> OpenLoop<'m> {
     /// The gain that each action is sure of under `blind`.
     fn gains(&mut self, question: &Question, blind: Blind) -> Result<Vec<Exact>> {
         let values = self.solver.action_values(question.belief, question.steps_left, &[blind])?;
-        if values.stop.is_some() && question.expired().is_some() {
-            return Err(Error::new("the agent was still planning"));
-        }
+        values.stop.map_or(Ok(()), |_| keep_going(question))?;
         self.unfinished |= values.stop.is_some();
-        let costs = question.model.sense() == Sense::Cost;
-        Ok(values.q.into_iter().flatten().map(|q| if costs { -q.upper } else { q.lower }).collect())
+        Ok(values.q.into_iter().flatten().map(|q| question.model.sense().gain(q).lower).collect())
     }
 }
 

@@ -87,7 +87,11 @@ impl<'m> Auditor<'m> {
     }
 
     fn follow(&self, policy: &mut dyn Policy, started: Instant) -> Result<Walk> {
-        self.also_at.iter().map(|(_, steps)| *steps).chain([self.horizon]).try_for_each(check_horizon)?;
+        for (belief, steps) in
+            self.also_at.iter().map(|(belief, steps)| (belief, *steps)).chain([(&self.start, self.horizon)])
+        {
+            self.model.check_belief(belief).and(check_horizon(steps))?;
+        }
         let at = self.limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE)));
         let deadline = Deadline { at, monitor: self.limits.monitor.clone() };
         let bytes = Solver::new(self.model, &self.limits).memory_limit() / 3;

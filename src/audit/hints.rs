@@ -3,7 +3,6 @@
 //! A hint only suggests, so it uses floats, a sample of the beliefs and a bounded share of the work.
 
 use super::answer::{Estimate, Quantity};
-use super::bounds::{oriented, terminal_gain};
 use super::findings::Hint;
 use super::place::Place;
 use super::walk::Visit;
@@ -65,12 +64,12 @@ fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver
         _ => place.steps_left,
     };
     let q = if steps == 0 {
-        vec![oriented(model, &Value::point(terminal_gain(model, &place.belief))); model.actions().count()]
+        vec![Value::point(model.sense().gain(model.terminal_gain(&place.belief))); model.actions().count()]
     } else {
         let blind = if reading == Some(Hint::OpenLoop) { Blind::Forever } else { Blind::NEVER };
         solver.expired().is_none().then(|| solver.action_values(&place.belief, steps, &[blind]))?.ok()?.q.pop()?
     };
-    let v = oriented(model, &q.iter().map(|q| oriented(model, q)).reduce(|a, b| a.greater(&b))?);
+    let v = model.sense().gain(q.iter().map(|q| model.sense().gain(q.clone())).reduce(|a, b| a.greater(&b))?);
     Some(estimates.iter().fold((0.0, 0.0), |(least, most), estimate| {
         let number = to_float(&estimate.number) * if reading == Some(Hint::Negated) { -1.0 } else { 1.0 };
         let (lower, upper) = estimate.action.map_or(&v, |action| &q[action.position()]).approximate();

@@ -7,13 +7,12 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::auditor::Auditor;
-use super::bounds::{infinite_horizon_value, oriented};
 use super::findings::{Audit, InfiniteHorizon};
 use super::hints::{hints, sample};
+use super::infinite::infinite_horizon_value;
 use super::place::Place;
 use super::policy::Values;
 use super::score::Scores;
-use super::tally::distance;
 use super::walk::{Visit, Walk};
 use crate::error::{Error, Result};
 use crate::information::CaseSolutions;
@@ -64,11 +63,12 @@ impl Interview<'_> {
         if stop.is_none() && value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none() {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
         }
-        let (gain, regret) = self.walk.gain.map(|gain| below_optimum(gain, &oriented(model, &optimal_value))).unzip();
+        let (gain, regret) =
+            self.walk.gain.map(|gain| below_optimum(gain, &model.sense().gain(optimal_value.clone()))).unzip();
         Ok(Audit {
             horizon: *horizon,
             optimal_value,
-            policy_value: gain.map(|gain| oriented(model, &gain)),
+            policy_value: gain.map(|gain| model.sense().gain(gain)),
             regret,
             beliefs_answered,
             beliefs_audited,
@@ -111,7 +111,7 @@ impl Interview<'_> {
                 Ok(None)
             }
             (Values::Unstated, Some(estimate)) => {
-                let finite_error = distance(&estimate, finite);
+                let finite_error = estimate.distance(finite);
                 let fits = finite_error.approximate().0 <= 1e-9 * estimate.approximate().0.abs().max(1.0);
                 let open = !fits && !self.auditor.model.exact_discount().is_one();
                 let infinite = open.then(|| self.check_infinite(estimate)).transpose()?;
@@ -129,7 +129,7 @@ impl Interview<'_> {
         let Auditor { model, start, limits, .. } = self.auditor;
         let limits = Limits { work: limits.work.or(Some(SIDE_WORK)), ..self.limits_left() };
         let optimal_value = infinite_horizon_value(model, start, &limits)?;
-        Ok(InfiniteHorizon { error: distance(&estimate, &optimal_value), estimate, optimal_value })
+        Ok(InfiniteHorizon { error: estimate.distance(&optimal_value), estimate, optimal_value })
     }
 
     fn estimate_at_start(&self) -> Option<Value> {
@@ -144,7 +144,7 @@ impl Interview<'_> {
 
 /// A policy's gain and regret, given that no policy beats the `optimum`.
 fn below_optimum(gain: Value, optimum: &Value) -> (Value, Value) {
-    let regret = optimum.minus(&gain).greater(&Value::point(Exact::ZERO));
+    let regret = optimum.minus(&gain).greater(&Value::ZERO);
     (Value::between(gain.lower, gain.upper.min(optimum.upper.clone())), regret)
 }
 
@@ -172,7 +172,7 @@ fn score(mut visits: Vec<Visit>, optimum: &CaseSolutions, solver: &mut Solver) -
             }
         };
         stop = stop.or(solution.stop);
-        scores.add(solver.model(), visit, &solution);
+        scores.add(visit, &solution);
     }
     Ok((scores, stop))
 }

@@ -5,10 +5,10 @@
 
 mod answer;
 mod auditor;
-mod bounds;
 mod estimates;
 mod findings;
 mod hints;
+mod infinite;
 mod interview;
 mod json;
 mod place;
@@ -21,14 +21,10 @@ mod walk;
 
 pub use answer::{Answer, Quantity};
 pub use auditor::Auditor;
-pub use bounds::infinite_horizon_value;
 pub use estimates::EstimateTable;
 pub use findings::{Audit, Check, Comparison, Decision, DecisionLoss, Hint, InfiniteHorizon, ValueError};
+pub use infinite::infinite_horizon_value;
 pub use interview::Interview;
 pub use place::Place;
 pub use policy::{Policy, Question, Values};
 pub use solvers::{AlphaVectors, PolicyGraph, Program};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/rust.md")]
-struct RustPage;

@@ -106,9 +106,6 @@ pub(super) struct Deadline {
 
 impl Deadline {
     pub fn expired(&self) -> Option<Stop> {
-        if self.monitor.is_interrupted() {
-            return Some(Stop::Interrupted);
-        }
-        self.at.is_some_and(|at| Instant::now() >= at).then_some(Stop::TimeLimit)
+        self.monitor.stop(self.at)
     }
 }

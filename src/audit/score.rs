@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::answer::{Estimate, Quantity};
-use super::bounds::oriented;
 use super::findings::{Comparison, Decision, DecisionLoss, ValueError};
-use super::tally::{Tally, distance};
+use super::tally::Tally;
 use super::walk::Visit;
 use crate::information::Solution;
-use crate::model::{Action, Distribution, Index, Model};
 use crate::number::{Exact, Value};
 
 /// Value errors and decision losses over the answers seen so far.
@@ -24,14 +22,14 @@ pub(super) struct Scores {
 
 impl Scores {
     /// Scores `visit` against a `solution` that covers every quantity in its answer.
-    pub fn add(&mut self, model: &Model, Visit { place, answer }: Visit, solution: &Solution) {
+    pub fn add(&mut self, Visit { place, answer }: Visit, solution: &Solution) {
         self.beliefs += 1;
         for group in answer.estimates.chunk_by(|one, other| one.quantity == other.quantity) {
             let tally = self.errors.entry(group[0].quantity).or_default();
-            let mut sum = Value::point(Exact::ZERO);
+            let mut sum = Value::ZERO;
             for estimate in group {
                 let (number, truth) = (Value::point(estimate.number.clone()), truth(estimate, solution));
-                let error = distance(&number, truth);
+                let error = number.distance(truth);
                 let action = estimate.action;
                 tally.compare(&error, || Comparison {
                     place: place.clone(),
@@ -44,7 +42,9 @@ impl Scores {
             tally.add(&sum.weighted(&Exact::from_parts(1.into(), group.len().into())));
         }
         if let Some(chosen) = answer.choice {
-            let loss = loss(model, &chosen, solution);
+            let loss = chosen
+                .masses()
+                .fold(Value::ZERO, |sum, (action, chance)| sum.plus(&solution.loss(action).weighted(&chance)));
             self.losses.compare(&loss, || self.decisions.len());
             self.losses.add(&loss);
             self.decisions.push(Decision { place, chosen, best: solution.choice(), loss });
@@ -74,15 +74,4 @@ fn truth<'a>(estimate: &Estimate, solution: &'a Solution) -> &'a Value {
         _ => Some(&solution.v),
     };
     truth.expect("the solution covers every quantity in the answer")
-}
-
-/// An action is compared only with the others, so that the best one loses exactly 0 even under enclosures.
-fn loss(model: &Model, chosen: &Distribution<Action>, solution: &Solution) -> Value {
-    let gain = |action: Action| oriented(model, &solution.actions[action.position()].q);
-    let zero = Value::point(Exact::ZERO);
-    chosen.masses().fold(zero.clone(), |sum, (action, chance)| {
-        let rival = model.actions().iter().filter(|other| *other != action).map(gain).reduce(|a, b| a.greater(&b));
-        let loss = rival.map_or(zero.clone(), |rival| rival.minus(&gain(action)).greater(&zero));
-        sum.plus(&loss.weighted(&chance))
-    })
 }

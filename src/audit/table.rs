@@ -3,12 +3,8 @@
 use crate::audit::{Audit, Decision, DecisionLoss, Place, Quantity, ValueError};
 use crate::model::Model;
 use crate::number::Value;
-use crate::render::{Cell, Table, title};
+use crate::render::{Cell, Table, phrase, title};
 use crate::solver::Blind;
-
-macro_rules! phrase {
-    ($($part:expr),+) => { Cell::Phrase(vec![$(Cell::from($part)),+]) };
-}
 
 impl Audit {
     /// A row for each figure, with the worst cases, the hints and the notes below.

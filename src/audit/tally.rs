@@ -2,24 +2,11 @@
 
 use dashu_base::BitTest;
 
-use crate::number::{Exact, Value, power_of_ten};
+use crate::number::{Exact, Value};
 
 /// A sum of unrelated fractions grows without end. Past this many bits it goes on as a narrow enclosure.
 const LONGEST_SUM: usize = 4096;
 const DECIMALS: usize = 40;
-
-/// The narrowest enclosure of `value` whose ends have at most `decimals` places.
-pub(super) fn rounded_outward(value: &Value, decimals: usize) -> Value {
-    let scale = power_of_ten(decimals);
-    let (lower, upper) = ((&value.lower * &scale).floor(), (&value.upper * &scale).ceil());
-    Value::between(Exact::from_parts(lower, scale.clone()), Exact::from_parts(upper, scale))
-}
-
-/// Encloses the absolute difference.
-pub(super) fn distance(one: &Value, other: &Value) -> Value {
-    let difference = one.minus(other);
-    difference.greater(&difference.negated()).greater(&Value::point(Exact::ZERO))
-}
 
 /// Errors seen so far, with a `Witness` for the worst.
 pub(super) struct Tally<Witness> {
@@ -33,8 +20,7 @@ pub(super) struct Tally<Witness> {
 
 impl<Witness> Default for Tally<Witness> {
     fn default() -> Self {
-        let zero = Value::point(Exact::ZERO);
-        Self { count: 0, worst: zero.clone(), witness: None, sum: zero, rounding: false }
+        Self { count: 0, worst: Value::ZERO, witness: None, sum: Value::ZERO, rounding: false }
     }
 }
 
@@ -59,9 +45,9 @@ impl<Witness> Tally<Witness> {
         let longest = self.sum.lower.denominator().bit_len().max(self.sum.upper.denominator().bit_len());
         self.rounding |= longest > LONGEST_SUM;
         if longest > LONGEST_SUM {
-            self.sum = rounded_outward(&self.sum, DECIMALS);
+            self.sum = self.sum.rounded_outward(DECIMALS);
         }
-        self.sum = if self.rounding { self.sum.plus(&rounded_outward(error, DECIMALS)) } else { self.sum.plus(error) };
+        self.sum = if self.rounding { self.sum.plus(&error.rounded_outward(DECIMALS)) } else { self.sum.plus(error) };
     }
 
     pub fn mean(&self) -> Value {

@@ -12,7 +12,6 @@ use itertools::Itertools;
 
 use super::answer::Answer;
 use super::auditor::Auditor;
-use super::bounds::terminal_gain;
 use super::place::{Place, Trail};
 use super::policy::{Deadline, Policy, Question};
 use crate::error::{Error, Result};
@@ -104,7 +103,7 @@ impl<'a> Walker<'a> {
             mass: Some(mass.clone()),
         };
         let mut nodes: Vec<Node> = starts.iter().map(root).collect();
-        let mut unexplored = Value::point(Exact::ZERO);
+        let mut unexplored = Value::ZERO;
         while !nodes.is_empty() {
             let (steps_left, mut next, mut skipped) = (nodes[0].place.steps_left, Layer::default(), Exact::ZERO);
             for node in nodes {
@@ -167,7 +166,7 @@ impl<'a> Walker<'a> {
             let chance = answer.choice.as_ref().map(|choice| choice.mass(action)).filter(|chance| !chance.is_zero());
             let mass = node.mass.as_ref().zip(chance).map(|(mass, chance)| mass * chance);
             if let Some(mass) = &mass {
-                self.gain += mass * place.belief.expectation(|state| model.gain(state, action));
+                self.gain += mass * model.mean_gain(&place.belief, action);
             }
             let wanted = if last_step {
                 mass.is_some() && !model.terminal_gains().is_empty()
@@ -184,7 +183,7 @@ impl<'a> Walker<'a> {
                 self.work += WORK_PER_ENTRY * entries;
                 self.deadline.monitor.add_work(WORK_PER_ENTRY * entries);
                 if last_step {
-                    self.gain += mass.unwrap_or_default() * terminal_gain(model, &belief);
+                    self.gain += mass.unwrap_or_default() * model.terminal_gain(&belief);
                     continue;
                 }
                 let bytes = footprint(&belief, mass.as_ref(), &answer);

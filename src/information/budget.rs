@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use dashu_int::UBig;
-
-use crate::model::common_denominator;
+use crate::model::Integers;
+use crate::number::words;
 use crate::solver::{Solver, Stop};
 
 /// Below this many bytes nothing is counted against the memory limit, whose default takes time to find.
@@ -39,20 +38,12 @@ impl Budget {
             return Ok(());
         }
         self.checked_at = self.work;
-        let overdue = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        solver.expired().or(overdue.then_some(Stop::TimeLimit)).map_or(Ok(()), Err)
+        solver.expired().or_else(|| solver.limits().monitor.stop(self.deadline)).map_or(Ok(()), Err)
     }
 
-    /// The least common multiple of `denominators`, which can be very long for a whole model.
-    pub fn common_denominator<'a>(
-        &mut self,
-        solver: &Solver,
-        mut denominators: impl Iterator<Item = &'a UBig>,
-    ) -> Result<UBig, Stop> {
-        denominators.try_fold(UBig::ONE, |common, denominator| {
-            self.spend(solver, common.as_words().len())?;
-            Ok(common_denominator([&common, denominator]))
-        })
+    /// The model over common denominators.
+    pub fn integers(&mut self, solver: &Solver) -> Result<Integers, Stop> {
+        Integers::new(solver.model(), |common| self.spend(solver, words(common)))
     }
 
     /// Counts `bytes` more as held.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Solution;
 use crate::error::{Error, Result};
 use crate::model::{Belief, StartCase};
-use crate::number::{Exact, Value, to_exact};
+use crate::number::{Value, to_exact};
 use crate::solver::{Blind, Solver, Stop};
 
 /// One [`Solution`] for each thing that the agent may know before it acts, and their weighted means.
@@ -24,6 +24,7 @@ pub struct CaseSolutions {
 impl Solver<'_> {
     /// As [`solve`](Self::solve), for each of the model's [start cases](crate::Model::start_cases) within `belief`.
     pub fn solve_cases(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<CaseSolutions> {
+        self.model().check_belief(belief)?;
         let mut cases = Vec::new();
         let mut waiting = self.model().start_cases(belief).into_iter();
         while let Some(case) = waiting.next() {
@@ -89,6 +90,6 @@ impl CaseSolutions {
 
     fn mean(&self, value: impl Fn(&Solution) -> &Value) -> Value {
         let parts = self.cases.iter().map(|(case, solution)| value(solution).weighted(&to_exact(&case.probability)));
-        parts.fold(Value::point(Exact::ZERO), |sum, part| sum.plus(&part))
+        parts.fold(Value::ZERO, |sum, part| sum.plus(&part))
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::perfect::seeing_the_state;
 use super::{Budget, Observability};
 use crate::error::Result;
-use crate::model::{Action, Belief, Index, Model, Sense};
+use crate::model::{Action, Belief, Index, Model};
 use crate::number::{Exact, Value};
 use crate::solver::{Solver, Stop, check_horizon};
 
@@ -60,16 +60,15 @@ impl Solver<'_> {
         let budget = || Budget::within(self.limits().time.map(|time| time / 2));
         let (seeing, stop) = horizon.map(|horizon| seeing_the_state(self, budget(), belief, horizon)).unzip();
         let observability = self.observability();
-        let cells = || itertools::iproduct!(model.states().iter(), model.actions().iter());
         Ok(Description {
             states: model.states().count(),
             actions: model.actions().count(),
             observations: model.observations().count(),
-            transition_entries: cells().map(|(s, a)| model.transition(s, a).weights().len()).sum(),
-            observation_entries: cells().map(|(s, a)| model.emission(a, s).weights().len()).sum(),
+            transition_entries: model.transition_entries(),
+            observation_entries: model.pairs().map(|(s, a)| model.emission(a, s).weights().len()).sum(),
             one_stage,
             horizon,
-            ev_pi_over_horizon: seeing.map(|gain| if model.sense() == Sense::Cost { gain.negated() } else { gain }),
+            ev_pi_over_horizon: seeing.map(|gain| model.sense().gain(gain)),
             stop: observability.stop.or(stop.flatten()),
             observability,
         })
@@ -79,9 +78,7 @@ impl Solver<'_> {
 impl OneStage {
     fn at(model: &Model, belief: &Belief) -> Self {
         let actions = || model.actions().iter();
-        let best = |belief: &Belief| {
-            actions().map(|action| belief.expectation(|state| model.gain(state, action))).max().unwrap_or_default()
-        };
+        let best = |belief: &Belief| actions().map(|action| model.mean_gain(belief, action)).max().unwrap_or_default();
         let ev = best(belief);
         let ev_pi =
             belief.expectation(|state| actions().map(|a| model.gain(state, a)).max().expect("a model has an action"));

@@ -5,7 +5,21 @@ use crate::error::Result;
 use crate::model::Belief;
 use crate::solver::{Blind, Solver, Stop};
 
-/// The solution at each stop of a [`Reachable`] walk. It holds the beliefs, but no solution.
+/// The solution at each reachable (belief, steps left), from the most steps left down to 1. It holds the beliefs, but
+/// no solution.
+///
+/// ```
+/// use evpo::{Limits, LoadOptions, Solver};
+///
+/// let model = evpo::load("tiger", &LoadOptions::default())?;
+/// let mut values = Vec::new();
+/// for row in Solver::new(&model, &Limits::default()).enumerate(model.start(), 2, &[])? {
+///     let (_reached, solution) = row?;
+///     values.push(solution.v.to_string());
+/// }
+/// assert_eq!(values, ["-39/20", "-1", "-1", "-1"]);
+/// # Ok::<(), evpo::Error>(())
+/// ```
 pub struct Enumeration<'m> {
     pub(crate) solver: Solver<'m>,
     pub(crate) walk: Reachable,

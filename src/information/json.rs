@@ -12,9 +12,8 @@ use crate::solver::Blind;
 /// The `format_version` of the JSON that the commands print.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// A result's JSON object with the format version before its fields, and the provenance after them.
 #[derive(serde::Serialize)]
-pub struct Document<'a, T> {
+struct Document<'a, T> {
     format_version: u32,
     #[serde(flatten)]
     body: T,
@@ -22,8 +21,8 @@ pub struct Document<'a, T> {
 }
 
 impl Provenance {
-    /// The whole document for a result that serialises as an object.
-    pub fn document<T: Serialize>(&self, body: T) -> Document<'_, T> {
+    /// A result's JSON object, with the format version before its fields and the provenance after them.
+    pub fn document<T: Serialize>(&self, body: T) -> impl Serialize {
         Document { format_version: FORMAT_VERSION, body, provenance: self }
     }
 }
@@ -171,7 +170,8 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Array<I> {
     }
 }
 
-pub(super) struct Object<I>(pub I);
+/// Serialises pairs as an object.
+pub(crate) struct Object<I>(pub I);
 
 impl<I: Iterator<Item = (K, V)> + Clone, K: Serialize, V: Serialize> Serialize for Object<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::{Budget, heap_bytes};
 use crate::model::{Belief, Index};
-use crate::number::{Exact, Value};
+use crate::number::{Exact, Value, words};
 use crate::solver::{Range, Solver, Stop};
 
 /// V^MDP of each state with so many steps left, over one denominator.
@@ -50,31 +50,24 @@ fn iterate(solver: &Solver, budget: &mut Budget, horizon: usize, stages: &mut Ve
     let zero = Exact::ZERO;
     let terminal = |state: usize| model.terminal_gains().iter().map(|vector| &vector[state]).max();
     let terminal = (0..model.states().count()).map(|state| terminal(state).unwrap_or(&zero)).collect_vec();
-    let cells = || model.states().iter().cartesian_product(model.actions().iter());
-    let numbers = cells().map(|(s, a)| model.gain(s, a)).chain(terminal.iter().copied());
-    let gain_scale = budget.common_denominator(solver, numbers.map(Exact::denominator))?;
-    let row_scale = budget.common_denominator(solver, cells().map(|(s, a)| model.transition(s, a).total()))?;
-    let scaled = |number: &Exact, denominator: &UBig| number.numerator() * (denominator / number.denominator());
-    let stage_bytes = |denominator: &UBig| terminal.len() * heap_bytes(denominator.as_words().len() + 1);
+    let integers = budget.integers(solver)?;
+    let stage_bytes = |denominator: &UBig| terminal.len() * heap_bytes(words(denominator));
 
-    budget.hold(solver, stage_bytes(&gain_scale))?;
-    let numerators = terminal.iter().map(|value| scaled(value, &gain_scale)).collect();
-    stages.push(Stage { steps: 0, numerators, denominator: gain_scale });
-    let discount = model.exact_discount();
+    budget.hold(solver, stage_bytes(&integers.rewards))?;
+    let numerators = terminal.iter().map(|value| integers.whole(value)).collect();
+    stages.push(Stage { steps: 0, numerators, denominator: integers.rewards.clone() });
+    let (growth, mut scale) = (integers.growth(model, false), UBig::ONE);
     for steps in 1..=horizon {
-        let last = &stages[stages.len() - 1];
-        let denominator = &last.denominator * &row_scale * discount.denominator();
+        scale *= &growth;
+        let (later, denominator) = (&stages[stages.len() - 1].numerators, &scale * &integers.rewards);
         budget.hold(solver, stage_bytes(&denominator))?;
         let mut numerators = Vec::with_capacity(terminal.len());
         for state in model.states().iter() {
             let mut best = None;
             for action in model.actions().iter() {
-                let row = model.transition(state, action);
-                let future: IBig = row.weights().iter().map(|(next, w)| &last.numerators[next.position()] * w).sum();
-                let future = future * (discount.numerator() * (&row_scale / row.total()));
-                best = best.max(Some(scaled(model.gain(state, action), &denominator) + future));
-                let length = row.weights().len() + row_scale.as_words().len() + 2;
-                budget.spend(solver, length * (1 + denominator.as_words().len() / 16))?;
+                best = best.max(Some(integers.backup(model, (state, action), &scale, |next| &later[next.position()])));
+                let length = model.transition(state, action).weights().len() + words(&growth) + 2;
+                budget.spend(solver, length * (1 + words(&denominator) / 16))?;
             }
             numerators.extend(best);
         }

@@ -52,7 +52,7 @@ impl Provenance {
     }
 
     /// The model's name, with the parameters that were set.
-    pub fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         if self.parameters.is_empty() {
             return self.model.clone();
         }

@@ -3,17 +3,15 @@
 //! Each belief is stored and expanded once, however many depths it recurs at. It keeps the step that first reached it,
 //! and since the walk is breadth first, those steps spell a shortest history.
 
-use std::hash::BuildHasher;
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexMap;
 
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
-
-use super::budget::{Budget, heap_bytes};
+use super::budget::Budget;
 use crate::error::Result;
 use crate::model::{Action, Belief, History, Observation};
 use crate::solver::{Solver, Stop, check_horizon};
 
-/// One stop of a [`Reachable`] walk.
+/// A belief that can be reached with so many steps left.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reached {
     /// The belief.
@@ -27,28 +25,11 @@ pub struct Reached {
 }
 
 /// A walk over the reachable (belief, steps left), from the most steps left down to 1, within a solver's limits.
-///
-/// ```
-/// use evpo::{Limits, LoadOptions, Reachable, Solver};
-///
-/// let model = evpo::load("tiger", &LoadOptions::default())?;
-/// let mut solver = Solver::new(&model, &Limits::default());
-/// let mut walk = Reachable::new(&solver, model.start(), 2)?;
-/// let mut values = Vec::new();
-/// while let Some(reached) = walk.advance(&solver) {
-///     values.push(solver.solve(&reached.belief, reached.steps_left, &[])?.v.to_string());
-/// }
-/// assert_eq!(values, ["-39/20", "-1", "-1", "-1"]);
-/// assert_eq!(walk.stop(), None);
-/// # Ok::<(), evpo::Error>(())
-/// ```
 #[derive(Debug)]
 pub struct Reachable {
     /// The start cases come first.
-    nodes: Vec<Node>,
+    nodes: IndexMap<Belief, Node, DefaultHashBuilder>,
     case_names: Vec<Option<String>>,
-    index: HashTable<u32>,
-    hasher: DefaultHashBuilder,
     steps_left: usize,
     /// The nodes at `steps_left`, of which `visited` have been handed out, and those found so far one step further.
     level: Vec<u32>,
@@ -60,7 +41,6 @@ pub struct Reachable {
 
 #[derive(Debug)]
 struct Node {
-    belief: Belief,
     reached_by: Option<(u32, Action, Observation)>,
     /// Empty until the node is expanded.
     successors: Box<[u32]>,
@@ -72,13 +52,12 @@ impl Reachable {
     /// A walk that starts at each start case of `start`, with `horizon` steps left.
     pub fn new(solver: &Solver, start: &Belief, horizon: usize) -> Result<Self> {
         check_horizon(horizon)?;
+        solver.model().check_belief(start)?;
         let cases = solver.model().start_cases(start);
         let several = cases.len() > 1;
         let mut walk = Self {
-            nodes: Vec::new(),
+            nodes: IndexMap::default(),
             case_names: Vec::new(),
-            index: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
             steps_left: horizon,
             level: Vec::new(),
             visited: 0,
@@ -121,7 +100,7 @@ impl Reachable {
     }
 
     /// Whether [`Reached::case`] is set.
-    pub(crate) fn has_cases(&self) -> bool {
+    pub fn has_cases(&self) -> bool {
         self.case_names.len() > 1
     }
 
@@ -132,7 +111,7 @@ impl Reachable {
             origin = parent as usize;
         }
         steps.reverse();
-        let (belief, case) = (self.nodes[node].belief.clone(), self.case_names[origin].clone());
+        let (belief, case) = (self.nodes.keys()[node].clone(), self.case_names[origin].clone());
         Reached { belief, steps_left: self.steps_left, history: History(steps), case }
     }
 
@@ -156,7 +135,7 @@ impl Reachable {
         let mut successors = Vec::new();
         for action in model.actions().iter() {
             let (mut entries, mut bytes) = (0, 0);
-            for (observation, _, belief) in model.successors(&self.nodes[node].belief, action) {
+            for (observation, _, belief) in model.successors(&self.nodes.keys()[node], action) {
                 entries += belief.weights().len();
                 let (successor, added) = self.intern(belief, Some((node as u32, action, observation)));
                 successors.push(successor);
@@ -171,25 +150,13 @@ impl Reachable {
 
     /// The belief's node, and the bytes that were added if it is new.
     fn intern(&mut self, belief: Belief, reached_by: Option<(u32, Action, Observation)>) -> (u32, usize) {
-        let Self { nodes, hasher, .. } = self;
-        let belief_of = |node: &u32| &nodes[*node as usize].belief;
-        let rehash = |node: &u32| hasher.hash_one(belief_of(node));
-        match self.index.entry(hasher.hash_one(&belief), |node| *belief_of(node) == belief, rehash) {
-            Entry::Occupied(known) => (*known.get(), 0),
-            Entry::Vacant(vacant) => {
-                let node = *vacant.insert(nodes.len() as u32).get();
-                let digits = (belief.weights().len() + 1) * heap_bytes(belief.total().as_words().len());
-                // The lists and the index that hold a node may be half empty.
-                let bytes = 2 * size_of::<Node>() + 64 + size_of_val(belief.weights()) + digits;
-                // The copy has no spare capacity.
-                nodes.push(Node {
-                    belief: belief.clone(),
-                    reached_by,
-                    successors: Box::new([]),
-                    queued_at: usize::MAX,
-                });
-                (node, bytes)
-            }
+        if let Some(known) = self.nodes.get_index_of(&belief) {
+            return (known as u32, 0);
         }
+        // The lists and the index that hold a node may be half empty.
+        let bytes = 2 * size_of::<(Belief, Node)>() + belief.bytes();
+        // The copy has no spare capacity.
+        self.nodes.insert(belief.clone(), Node { reached_by, successors: Box::new([]), queued_at: usize::MAX });
+        (self.nodes.len() as u32 - 1, bytes)
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::verdict::{Standing, Verdict, best, standings, verdicts};
+use super::verdict::{Standing, Verdict, standings, verdicts};
 use crate::error::Result;
 use crate::model::{Action, Belief, Index, Sense};
 use crate::number::{Exact, Value};
@@ -28,6 +28,7 @@ pub struct Solution {
     /// The limit that was reached, exactly when some value is an enclosure.
     pub stop: Option<Stop>,
     choice: Action,
+    sense: Sense,
 }
 
 /// One action's part of a [`Solution`].
@@ -90,9 +91,9 @@ impl Solver<'_> {
 impl Solution {
     /// `values` has Q, and then Q^k for each of `blind`. Those stay as they are, so they equal a certificate's claims.
     fn derive(sense: Sense, belief: Belief, horizon: usize, blind: Vec<Blind>, values: ActionValues) -> Self {
-        let flip = |value: Value| if sense == Sense::Cost { value.negated() } else { value };
+        let flip = |value: Value| sense.gain(value);
         let gains: Vec<Vec<Value>> = values.q.into_iter().map(|q| q.into_iter().map(flip).collect()).collect();
-        let mut v: Vec<Value> = gains.iter().map(|q| best(q.iter()).expect("a model has an action")).collect();
+        let mut v: Vec<Value> = gains.iter().map(Value::greatest).collect();
         let standings = standings(&gains[0], &v[0]);
         let q_forever = gains.last().filter(|_| blind.last() == Some(&Blind::Forever));
         let verdicts = verdicts(&standings, &gains[0], q_forever.map(Vec::as_slice));
@@ -108,7 +109,7 @@ impl Solution {
         };
         let actions = standings.into_iter().zip(verdicts).enumerate().map(action).collect();
         let v_blind = v.drain(1..).map(flip).collect();
-        Self { horizon, belief, blind, v: flip(v.remove(0)), v_blind, evpo, actions, stop: values.stop, choice }
+        Self { horizon, belief, blind, v: flip(v.remove(0)), v_blind, evpo, actions, stop: values.stop, choice, sense }
     }
 
     /// The part about `action`.
@@ -153,6 +154,15 @@ impl Solution {
 
     fn with_standing(&self, standing: Standing) -> impl Iterator<Item = Action> + Clone {
         self.actions.iter().filter(move |action| action.standing == standing).map(|action| action.action)
+    }
+
+    /// What `action` gives up against the best one: V − Q, or the reverse for costs.
+    ///
+    /// It is compared only with the others, so that an action proved optimal loses exactly 0 even under enclosures.
+    pub fn loss(&self, action: Action) -> Value {
+        let others = self.actions.iter().filter(|other| other.action != action);
+        let leads = others.map(|other| self.sense.gain(other.q.minus(&self.action(action).q)));
+        leads.fold(Value::ZERO, |loss, lead| loss.greater(&lead))
     }
 
     /// What an agent that must act does: the action with the best guaranteed Q, and among equals the first.

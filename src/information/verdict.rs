@@ -89,11 +89,12 @@ pub(super) fn verdicts(standings: &[Standing], q: &[Value], q_forever: Option<&[
     }
     let Some(q_forever) = q_forever else { return vec![None; q.len()] };
     let best_suboptimal = |values: &[Value]| {
-        best(values.iter().zip(standings).filter(|(_, standing)| **standing == Standing::Suboptimal).map(|(q, _)| q))
+        let others = values.iter().zip(standings).filter(|(_, standing)| **standing == Standing::Suboptimal);
+        Value::greatest(others.map(|(q, _)| q))
     };
     // A lead is over the actions that are not optimal, so it is unknown while any standing is.
     let settled = !standings.contains(&Standing::PossiblyOptimal);
-    let rivals = best_suboptimal(q).zip(best_suboptimal(q_forever)).filter(|_| settled);
+    let rivals = settled.then(|| (best_suboptimal(q), best_suboptimal(q_forever)));
     let verdict = |action: usize| match &rivals {
         Some((rival, rival_forever)) => judge(&q[action].minus(rival), &q_forever[action].minus(rival_forever)),
         None => Verdict::Undecided,
@@ -113,13 +114,6 @@ fn judge(lead: &Value, blind_lead: &Value) -> Verdict {
     }
 }
 
-/// Encloses the greatest of `values`.
-pub(super) fn best<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Option<Value> {
-    let lower = values.clone().map(|value| &value.lower).max()?;
-    let upper = values.map(|value| &value.upper).max()?;
-    Some(Value { lower: lower.clone(), upper: upper.clone() })
-}
-
 #[cfg(test)]
 mod tests {
     use itertools::Itertools;
@@ -130,7 +124,7 @@ mod tests {
         let values =
             |bounds: &[(i8, i8)]| bounds.iter().map(|&(l, u)| Value::between(l.into(), u.into())).collect_vec();
         let q = values(q);
-        let standings = standings(&q, &best(q.iter()).unwrap());
+        let standings = standings(&q, &Value::greatest(&q));
         let verdicts = verdicts(&standings, &q, Some(&values(q_forever)));
         standings.into_iter().zip(verdicts).collect()
     }

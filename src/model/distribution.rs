@@ -4,7 +4,7 @@ use dashu_base::Gcd;
 use dashu_int::UBig;
 
 use super::{Index, State};
-use crate::number::{Exact, Rational, to_rational};
+use crate::number::{Exact, Rational, to_rational, words};
 
 /// What the agent believes: a distribution over states.
 pub type Belief = Distribution<State>;
@@ -75,6 +75,11 @@ impl<I: Index> Distribution<I> {
 
     pub(crate) fn mass(&self, item: I) -> Exact {
         self.weight(item).map_or(Exact::ZERO, |weight| Exact::from_parts(weight.clone().into(), self.total.clone()))
+    }
+
+    /// About how much memory it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        64 + self.weights.len() * (40 + 8 * words(&self.total))
     }
 
     /// The mean of `value` over the items.

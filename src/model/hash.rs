@@ -29,9 +29,13 @@ impl Model {
             tables.emissions.iter().for_each(|row| out.distribution(row));
             tables.gains.iter().for_each(|gain| out.fraction(gain));
             out.list(self.terminal_gains.iter(), |out, vector| vector.iter().for_each(|gain| out.fraction(gain)));
-            out.digest.chain_update(out.pending).finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+            hexadecimal(&out.digest.chain_update(out.pending).finalize())
         })
     }
+}
+
+pub(crate) fn hexadecimal(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Every item that it writes shows where it ends, so different models give different bytes.

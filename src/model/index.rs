@@ -1,10 +1,10 @@
 //! States, actions and observations: their index types and their names.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::marker::PhantomData;
 
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::limits;
@@ -90,9 +90,7 @@ impl<I, K: Key<I> + ?Sized> Key<I> for &K {
 /// Names are kept in Unicode's composed form, so an accent is the same however it was typed.
 #[derive(Debug, Clone)]
 pub struct Names<I> {
-    names: Vec<String>,
-    positions: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    names: IndexSet<String, DefaultHashBuilder>,
     /// Whether some name is a number other than its own position, so that a bare position would be ambiguous.
     misnumbered: bool,
     kind: PhantomData<I>,
@@ -100,35 +98,25 @@ pub struct Names<I> {
 
 impl<I> PartialEq for Names<I> {
     fn eq(&self, other: &Self) -> bool {
-        self.names == other.names
+        self.names.as_slice() == other.names.as_slice()
     }
 }
 
 impl<I> Eq for Names<I> {}
 
 impl<I: Index> Names<I> {
-    pub(crate) fn new(mut names: Vec<String>) -> Result<Self> {
-        limits::check_count(I::KIND, names.len())?;
-        for name in &mut names {
-            limits::check_name(I::KIND, name)?;
-            if !name.is_ascii() {
-                *name = name.nfc().collect();
+    pub(crate) fn new(given: Vec<String>) -> Result<Self> {
+        limits::check_count(I::KIND, given.len())?;
+        let mut names = IndexSet::with_capacity_and_hasher(given.len(), DefaultHashBuilder::default());
+        for name in given {
+            limits::check_name(I::KIND, &name)?;
+            if let Some(twice) = names.replace(if name.is_ascii() { name } else { name.nfc().collect() }) {
+                return Err(Error::new(format!("two {}s are named `{}`", I::KIND, excerpt(&twice))));
             }
-        }
-        let hasher = DefaultHashBuilder::default();
-        let mut positions = HashTable::with_capacity(names.len());
-        for (position, name) in (0..).zip(&names) {
-            let known = |at: &u32| names[*at as usize].as_str();
-            match positions.entry(hasher.hash_one(name), |at| known(at) == name, |at| hasher.hash_one(known(at))) {
-                Entry::Vacant(free) => free.insert(position),
-                Entry::Occupied(_) => {
-                    return Err(Error::new(format!("two {}s are named `{}`", I::KIND, excerpt(name))));
-                }
-            };
         }
         let misnumbered =
             names.iter().enumerate().any(|(at, name)| name.parse().is_ok_and(|number: usize| number != at));
-        Ok(Self { names, positions, hasher, misnumbered, kind: PhantomData })
+        Ok(Self { names, misnumbered, kind: PhantomData })
     }
 
     /// The names `0`, `1`, … of items that have no other.
@@ -167,10 +155,7 @@ impl<I: Index> Names<I> {
 
     /// The item with this name.
     pub(crate) fn named(&self, name: &str) -> Option<I> {
-        let lookup = |name: &str| {
-            let found = self.positions.find(self.hasher.hash_one(name), |at| self.names[*at as usize] == name);
-            found.map(|at| I::new(*at as usize))
-        };
+        let lookup = |name: &str| self.names.get_index_of(name).map(I::new);
         lookup(name).or_else(|| if name.is_ascii() { None } else { lookup(&name.nfc().collect::<String>()) })
     }
 }

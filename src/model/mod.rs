@@ -7,6 +7,7 @@ mod grid;
 mod hash;
 mod history;
 mod index;
+mod integers;
 pub(crate) mod limits;
 mod memory;
 mod rounding;
@@ -14,6 +15,7 @@ mod table;
 mod update;
 mod visible;
 
+use std::ops::Neg;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::ModelBuilder;
@@ -21,8 +23,10 @@ pub(crate) use builder::row_subject;
 pub(crate) use distribution::common_denominator;
 pub use distribution::{Belief, Distribution};
 pub(crate) use grid::{Cell, Grid};
+pub(crate) use hash::hexadecimal;
 pub use history::History;
 pub use index::{Action, Index, Key, Names, Observation, State};
+pub(crate) use integers::Integers;
 pub(crate) use memory::available_memory;
 pub use rounding::Repairs;
 pub(crate) use rounding::{Row, RowRule, bounded_denominator};
@@ -46,7 +50,7 @@ pub enum Sense {
 
 impl Sense {
     /// Turns a number in this sense into one to maximise, or back.
-    pub(crate) fn gain(self, number: Exact) -> Exact {
+    pub(crate) fn gain<N: Neg<Output = N>>(self, number: N) -> N {
         if self == Self::Cost { -number } else { number }
     }
 
@@ -223,6 +227,27 @@ impl Model {
 
     pub(crate) fn gain(&self, state: State, action: Action) -> &Exact {
         &self.tables.gains[self.tables.cell(state, action)]
+    }
+
+    /// The mean gain of `action` at `belief`.
+    pub(crate) fn mean_gain(&self, belief: &Belief, action: Action) -> Exact {
+        belief.expectation(|state| self.gain(state, action))
+    }
+
+    /// V_0 as a gain.
+    pub(crate) fn terminal_gain(&self, belief: &Belief) -> Exact {
+        let each = self.terminal_gains.iter().map(|gains| belief.expectation(|state| &gains[state.position()]));
+        each.max().unwrap_or_default()
+    }
+
+    /// Every (state, action), by action and within it by state.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (State, Action)> + Clone {
+        self.actions().iter().flat_map(|action| self.states().iter().map(move |state| (state, action)))
+    }
+
+    /// How many probabilities in T are not zero.
+    pub(crate) fn transition_entries(&self) -> usize {
+        self.tables.transitions.iter().map(|row| row.weights().len()).sum()
     }
 
     pub(crate) fn terminal_gains(&self) -> &[Vec<Exact>] {

@@ -39,7 +39,7 @@ impl Repairs {
 
     /// These repairs together with `other`.
     #[must_use]
-    pub fn and(&self, other: &Self) -> Self {
+    pub(crate) fn and(&self, other: &Self) -> Self {
         Self { rows: self.rows + other.rows, largest_change: (&self.largest_change).max(&other.largest_change).clone() }
     }
 }

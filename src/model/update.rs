@@ -12,7 +12,7 @@ use crate::number::Exact;
 
 impl Model {
     /// The belief after `action`, before anything is observed.
-    pub fn predict(&self, belief: &Belief, action: Action) -> Belief {
+    pub(crate) fn predict(&self, belief: &Belief, action: Action) -> Belief {
         Belief::from_weights(self.spread(belief, action)).expect("every row has mass")
     }
 
@@ -55,6 +55,7 @@ impl Model {
         action: impl Key<Action>,
         observation: impl Key<Observation>,
     ) -> Result<Belief> {
+        self.check_belief(belief)?;
         let (action, observation) = (action.resolve(self.actions())?, observation.resolve(self.observations())?);
         self.condition(&self.spread(belief, action), action, observation).ok_or_else(|| {
             let when = format!("after action `{}`", excerpt(self.actions().name(action)));
@@ -64,6 +65,7 @@ impl Model {
 
     /// The belief after seeing `observation` before any action. This needs observations that ignore the action.
     pub fn observe(&self, belief: &Belief, observation: impl Key<Observation>) -> Result<Belief> {
+        self.check_belief(belief)?;
         let observation = observation.resolve(self.observations())?;
         if !self.emissions_ignore_action() {
             return Err(Error::new(

@@ -7,6 +7,7 @@ mod literal;
 mod parse;
 mod value;
 
+use dashu_base::BitTest;
 use dashu_int::{IBig, Sign, UBig};
 use num_bigint::{BigInt, BigUint};
 
@@ -36,4 +37,20 @@ pub(crate) fn to_exact(rational: &Rational) -> Exact {
 /// The nearest float.
 pub(crate) fn to_float(exact: &Exact) -> f64 {
     exact.to_f64().value()
+}
+
+/// `sum + value × weight`.
+pub(crate) fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
+    if value.is_zero() {
+        sum
+    } else if weight.is_one() {
+        sum + value
+    } else {
+        sum + value * weight
+    }
+}
+
+/// The length of a number in 64-bit words.
+pub(crate) fn words(number: &UBig) -> usize {
+    number.bit_len() / 64 + 1
 }

@@ -1,10 +1,11 @@
 //! A result that is either exact or a true enclosure.
 
 use std::fmt;
+use std::ops::Neg;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Exact, Rational, to_exact, to_float, to_rational};
+use super::{Exact, Rational, power_of_ten, to_exact, to_float, to_rational};
 
 /// A number known exactly, or known to lie between two exact bounds because a limit stopped the work.
 ///
@@ -16,6 +17,8 @@ pub struct Value {
 }
 
 impl Value {
+    pub(crate) const ZERO: Self = Self { lower: Exact::ZERO, upper: Exact::ZERO };
+
     pub(crate) fn point(exact: Exact) -> Self {
         Self { lower: exact.clone(), upper: exact }
     }
@@ -60,10 +63,6 @@ impl Value {
         (to_float(&self.lower), to_float(&self.upper))
     }
 
-    pub(crate) fn negated(&self) -> Self {
-        Self { lower: -&self.upper, upper: -&self.lower }
-    }
-
     pub(crate) fn plus(&self, other: &Self) -> Self {
         if self.is_exact() && other.is_exact() {
             return Self::point(&self.lower + &other.lower);
@@ -72,7 +71,7 @@ impl Value {
     }
 
     pub(crate) fn minus(&self, other: &Self) -> Self {
-        self.plus(&other.negated())
+        self.plus(&-other.clone())
     }
 
     /// The product with a `weight` that is not negative.
@@ -80,9 +79,36 @@ impl Value {
         Self::between(&self.lower * weight, &self.upper * weight)
     }
 
+    /// Encloses the absolute difference.
+    pub(crate) fn distance(&self, other: &Self) -> Self {
+        self.minus(other).greater(&other.minus(self)).greater(&Self::ZERO)
+    }
+
+    /// The narrowest enclosure whose ends have at most so many decimal `places`.
+    pub(crate) fn rounded_outward(&self, places: usize) -> Self {
+        let scale = power_of_ten(places);
+        let (lower, upper) = ((&self.lower * &scale).floor(), (&self.upper * &scale).ceil());
+        Self { lower: Exact::from_parts(lower, scale.clone()), upper: Exact::from_parts(upper, scale) }
+    }
+
+    /// Encloses the greatest of `values`, of which there is at least one.
+    pub(crate) fn greatest<'a>(values: impl IntoIterator<Item = &'a Self>) -> Self {
+        let bounds = values.into_iter().map(|value| (&value.lower, &value.upper));
+        let (lower, upper) = bounds.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1))).expect("there is a value");
+        Self { lower: lower.clone(), upper: upper.clone() }
+    }
+
     /// Encloses the greater of two numbers.
     pub(crate) fn greater(&self, other: &Self) -> Self {
-        Self { lower: (&self.lower).max(&other.lower).clone(), upper: (&self.upper).max(&other.upper).clone() }
+        Self::greatest([self, other])
+    }
+}
+
+impl Neg for Value {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { lower: -self.upper, upper: -self.lower }
     }
 }
 

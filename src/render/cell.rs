@@ -27,6 +27,12 @@ pub enum Cell {
     Phrase(Vec<Cell>),
 }
 
+/// Runs cells, or things that become cells, together.
+macro_rules! phrase {
+    ($($part:expr),* $(,)?) => { $crate::render::Cell::Phrase(vec![$($crate::render::Cell::from($part)),*]) };
+}
+pub(crate) use phrase;
+
 impl Cell {
     /// The quantity `name` with so many blind steps, which are not shown for [`Blind::NEVER`].
     pub fn symbol(name: &'static str, blind: Blind) -> Self {
@@ -71,6 +77,13 @@ impl Cell {
             Self::Phrase(cells) => cells.iter().any(|cell| cell.any_value(test)),
             _ => false,
         }
+    }
+}
+
+impl Value {
+    /// The value as a text table shows it: a long fraction is rounded and marked ≈, and an enclosure rounded outward.
+    pub fn short_text(&self) -> String {
+        Cell::from(self).render(TableFormat::Text)
     }
 }
 

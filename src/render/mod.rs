@@ -12,9 +12,10 @@ mod layout;
 mod provenance;
 mod solution;
 mod table;
+#[cfg(test)]
+mod tests;
 
-pub use cell::Cell;
+pub(crate) use cell::{Cell, phrase};
 pub use file::write_file;
-pub use layout::TableStream;
 pub(crate) use solution::{action_headings, action_values, belief_headings, belief_values, title};
 pub use table::{Table, TableFormat};

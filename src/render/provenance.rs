@@ -6,7 +6,7 @@ use crate::number::Value;
 
 impl Provenance {
     /// The model's notes, then evpo's version with the model's hash and repairs, then the command.
-    pub fn lines(&self) -> Vec<String> {
+    pub(crate) fn lines(&self) -> Vec<String> {
         let change = || Cell::from(Value::point(self.repairs.largest_change.clone())).render(TableFormat::Text);
         let repairs = match self.repairs.rows() {
             0 => "no rows repaired".to_owned(),

@@ -123,7 +123,7 @@ impl CaseSolutions {
 
 impl Belief {
     /// `state=probability` for the first few possible states.
-    pub fn summary(&self, model: &Model) -> Cell {
+    pub(crate) fn summary(&self, model: &Model) -> Cell {
         const SHOWN: usize = 6;
         let entry = |(state, mass)| {
             Cell::Phrase(vec![format!("{}=", model.states().name(state)).into(), Value::point(mass).into()])

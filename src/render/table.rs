@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, TableStream};
+use super::Cell;
+use super::layout::TableStream;
 use crate::information::Provenance;
 
 /// The ways to write a [`Table`].
@@ -20,15 +21,7 @@ pub enum TableFormat {
     Html,
 }
 
-/// Rows of typed cells under headings, with a title, notes and provenance.
-///
-/// ```
-/// use evpo::{Blind, Cell, Table, TableFormat};
-///
-/// let mut table = Table::new([Cell::from("action"), Cell::symbol("Q", Blind::Forever)]);
-/// table.push([Cell::from("=listen"), Cell::from(3)]);
-/// assert_eq!(table.render(TableFormat::Csv), "action,q_inf\n'=listen,3\n");
-/// ```
+/// A result laid out in rows, with a title, notes and provenance, to be written in any [`TableFormat`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
     pub(super) title: Option<Cell>,
@@ -41,7 +34,7 @@ pub struct Table {
 
 impl Table {
     /// A table with these column headings and no rows.
-    pub fn new(headings: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+    pub(crate) fn new(headings: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
         let headings = headings.into_iter().map(Into::into).collect();
         Self {
             title: None,
@@ -55,7 +48,7 @@ impl Table {
 
     /// Sets the title.
     #[must_use]
-    pub fn titled(mut self, title: impl Into<Cell>) -> Self {
+    pub(crate) fn titled(mut self, title: impl Into<Cell>) -> Self {
         self.title = Some(title.into());
         self
     }
@@ -69,23 +62,30 @@ impl Table {
 
     /// Has LaTeX wrap each column that is given a share of the line's width, for tables of sentences.
     #[must_use]
-    pub fn with_wrapping(mut self, shares: impl IntoIterator<Item = Option<f64>>) -> Self {
+    pub(crate) fn with_wrapping(mut self, shares: impl IntoIterator<Item = Option<f64>>) -> Self {
         self.wrapping = shares.into_iter().collect();
         self
     }
 
     /// Adds a row. Cells that it lacks at the end are empty.
-    pub fn push(&mut self, row: impl IntoIterator<Item = impl Into<Cell>>) {
+    pub(crate) fn push(&mut self, row: impl IntoIterator<Item = impl Into<Cell>>) {
         self.rows.push(row.into_iter().map(Into::into).collect());
     }
 
     /// Adds a line below the table.
-    pub fn note(&mut self, note: impl Into<Cell>) {
+    pub(crate) fn note(&mut self, note: impl Into<Cell>) {
         self.notes.push(note.into());
     }
 
+    /// Adds a line of plain text below the table.
+    #[must_use]
+    pub fn with_note(mut self, text: &str) -> Self {
+        self.note(text);
+        self
+    }
+
     /// Writes the rows so far, which also size the columns, and takes further rows without holding them.
-    pub fn stream<W: Write>(&self, format: TableFormat, out: W) -> io::Result<TableStream<'_, W>> {
+    pub(super) fn stream<W: Write>(&self, format: TableFormat, out: W) -> io::Result<TableStream<'_, W>> {
         TableStream::begin(self, format, out)
     }
 

@@ -15,6 +15,7 @@ use sha2::{Digest, Sha256};
 use super::Report;
 use super::document::MAIN_FILES;
 use crate::error::{Error, Result, excerpt};
+use crate::model::hexadecimal;
 use crate::render::write_file;
 
 const MANIFEST: &str = "evpo-report.json";
@@ -162,7 +163,7 @@ fn read(file: &Path) -> Result<Option<String>> {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(&Sha256::digest(text))
 }
 
 fn first_difference(path: &str, found: &str, expected: &str) -> Option<Mismatch> {

@@ -3,11 +3,6 @@
 //! A report is a pure function of its model and options: work is counted, not timed, and each job has its own solver.
 //! So the same command gives the same bytes, and a folder can be checked by making its report again.
 
-/// Runs cells, or things that become cells, together.
-macro_rules! phrase {
-    ($($part:expr),* $(,)?) => { $crate::render::Cell::Phrase(vec![$($crate::render::Cell::from($part)),*]) };
-}
-
 mod document;
 mod figure;
 mod folder;

@@ -88,17 +88,13 @@ impl Budget {
 
     /// The limit, other than work, that has been reached.
     pub fn stop(&self) -> Option<Stop> {
-        if self.monitor.is_interrupted() {
-            Some(Stop::Interrupted)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Some(Stop::TimeLimit)
-        } else {
+        self.monitor.stop(self.deadline).or_else(|| {
             // Working memory is given back as a search unwinds, so the fact has to be remembered.
             if !self.fits(0) {
                 self.is_full.store(true, Relaxed);
             }
             self.is_full.load(Relaxed).then_some(Stop::MemoryLimit)
-        }
+        })
     }
 }
 

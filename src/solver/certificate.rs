@@ -95,9 +95,10 @@ impl<'a, W: Write> Writer<'a, W> {
         {
             writeln!(out, "{kind} {}", serde_json::to_string(name)?)?;
         }
-        let cells = || model.actions().iter().cartesian_product(model.states().iter());
-        cells().try_for_each(|(action, state)| writeln!(out, "T {}", weights(model.transition(state, action))))?;
-        cells().try_for_each(|(action, state)| writeln!(out, "Z {}", weights(model.emission(action, state))))?;
+        model
+            .pairs()
+            .try_for_each(|(state, action)| writeln!(out, "T {}", weights(model.transition(state, action))))?;
+        model.pairs().try_for_each(|(state, action)| writeln!(out, "Z {}", weights(model.emission(action, state))))?;
         let own_sense = |gain: &Exact| model.sense().gain(gain.clone());
         for action in model.actions().iter() {
             writeln!(out, "R {}", model.states().iter().map(|state| own_sense(model.gain(state, action))).format(" "))?;

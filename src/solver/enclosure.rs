@@ -1,9 +1,8 @@
 //! Shortens the bounds of an enclosure.
 
 use dashu_base::BitTest;
-use dashu_int::UBig;
 
-use crate::number::{Exact, Value};
+use crate::number::Value;
 
 /// Moves each bound outward to a decimal, by at most a ten-thousandth of the width.
 pub fn shortened(value: Value) -> Value {
@@ -12,7 +11,5 @@ pub fn shortened(value: Value) -> Value {
     }
     let width = &value.upper - &value.lower;
     let bits = width.denominator().bit_len() as isize - width.numerator().bit_len() as isize + 1;
-    let scale = UBig::from(10u8).pow((bits * 31 / 100 + 5).max(0) as usize);
-    let (lower, upper) = ((value.lower * &scale).floor(), (value.upper * &scale).ceil());
-    Value::between(Exact::from_parts(lower, scale.clone()), Exact::from_parts(upper, scale))
+    value.rounded_outward((bits * 31 / 100 + 5).max(0) as usize)
 }

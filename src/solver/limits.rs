@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// What a [`Solver`](super::Solver) may spend. Reaching a limit turns unfinished values into enclosures.
 #[derive(Debug, Clone)]
@@ -38,7 +38,7 @@ impl Limits {
     }
 
     /// The memory limit in bytes, asking the system when none is set.
-    pub fn memory_or_default(&self) -> u64 {
+    pub(crate) fn memory_or_default(&self) -> u64 {
         self.memory.unwrap_or_else(|| crate::model::available_memory() / 2)
     }
 
@@ -86,6 +86,14 @@ impl Monitor {
     /// The units of search work done so far.
     pub fn work_done(&self) -> u64 {
         self.0.work.load(Ordering::Relaxed)
+    }
+
+    /// Whether the work has been interrupted, or `deadline` has passed.
+    pub(crate) fn stop(&self, deadline: Option<Instant>) -> Option<Stop> {
+        if self.is_interrupted() {
+            return Some(Stop::Interrupted);
+        }
+        deadline.is_some_and(|deadline| Instant::now() >= deadline).then_some(Stop::TimeLimit)
     }
 
     pub(crate) fn add_work(&self, units: u64) {

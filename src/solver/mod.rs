@@ -9,6 +9,7 @@ mod graph;
 mod lanes;
 mod limits;
 mod query;
+mod range;
 mod schedule;
 mod search;
 mod store;
@@ -26,16 +27,16 @@ use itertools::Itertools;
 pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
 pub use query::{ActionValues, Blind, MAX_HORIZON};
+pub(crate) use range::Range;
 use schedule::Schedule;
 use search::Bounds;
 use store::Store;
-pub(crate) use store::losses::Range;
 use store::plan::PlanId;
 use store::stage::StageId;
 use threads::Threads;
 
 use crate::error::{Error, Result};
-use crate::model::{Belief, Model, Sense};
+use crate::model::{Belief, Model};
 use crate::number::Value;
 
 /// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
@@ -77,16 +78,13 @@ impl<'m> Solver<'m> {
     }
 
     /// The limits in force.
-    pub fn limits(&self) -> &Limits {
+    pub(crate) fn limits(&self) -> &Limits {
         &self.limits
     }
 
     /// Whether the time has run out or the work was interrupted. Loops over many beliefs should end when it has.
-    pub fn expired(&self) -> Option<Stop> {
-        if self.limits.monitor.is_interrupted() {
-            return Some(Stop::Interrupted);
-        }
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline).then_some(Stop::TimeLimit)
+    pub(crate) fn expired(&self) -> Option<Stop> {
+        self.limits.monitor.stop(self.deadline)
     }
 
     /// The bytes that the search may use.
@@ -158,7 +156,7 @@ impl<'m> Solver<'m> {
         let answers = keys.iter().filter_map(|&(horizon, lost)| {
             let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
             let gains = graph::action_gains(model, belief, horizon, blind, &self.budget)?;
-            let answer = |gain| (own_sense(model, Value::point(gain)), Bounds::at_least(0.0));
+            let answer = |gain| (model.sense().gain(Value::point(gain)), Bounds::at_least(0.0));
             Some(((horizon, lost), gains.into_iter().map(answer).collect()))
         });
         let answers = answers.collect();
@@ -171,7 +169,7 @@ impl<'m> Solver<'m> {
         let (model, horizon, actions) = (self.model, keys.first()?.0, self.model.actions().count());
         let stages = self.open_stages(keys, horizon, recording);
         let (Some(stages), Some(store)) = (stages, &mut self.store) else {
-            let value = own_sense(model, enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
+            let value = model.sense().gain(enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
             let answer = |action| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
             answers.extend(keys.iter().map(|key| (*key, (0..actions).map(answer).collect())));
             let stop = self.budget.stop().unwrap_or(Stop::MemoryLimit);
@@ -184,7 +182,7 @@ impl<'m> Solver<'m> {
             let enclose = || {
                 enclosure::shortened(store.losses.gain(model, belief, horizon, (task.bounds.lower, task.bounds.upper)))
             };
-            (own_sense(model, task.exact.map_or_else(enclose, Value::point)), task.bounds)
+            (model.sense().gain(task.exact.map_or_else(enclose, Value::point)), task.bounds)
         });
         answers.extend(keys.iter().map(|key| (*key, found.by_ref().take(actions).collect())));
         stop
@@ -225,10 +223,6 @@ fn tabulate(answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blin
     let row = |k: &Blind| answers[&stage_key(horizon, *k)].iter().map(|(value, _)| value.clone()).collect();
     let q: Vec<Vec<Value>> = blind.iter().map(row).collect();
     ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q }
-}
-
-fn own_sense(model: &Model, gain: Value) -> Value {
-    if model.sense() == Sense::Cost { gain.negated() } else { gain }
 }
 
 /// The end of one of so many equal `shares` of the time until `deadline`.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
-use super::store::integers::belief_bytes;
 use super::store::view::ViewId;
 use crate::model::Belief;
 
@@ -124,7 +123,7 @@ pub enum Point {
 impl Point {
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Exact(belief) => belief_bytes(belief),
+            Self::Exact(belief) => belief.bytes(),
             Self::Rounded(floats) => size_of_val(&**floats) + 16,
         }
     }

@@ -13,8 +13,8 @@ use world::World;
 
 use crate::error::Result;
 use crate::information::{ActionSolution, Budget, Solution, Standing, Verdict, heap_bytes};
-use crate::model::{Action, Belief, Observation, Sense, State};
-use crate::number::{Exact, Value};
+use crate::model::{Action, Belief, Observation, State};
+use crate::number::Value;
 use crate::solver::{Blind, Solver, Stop};
 
 /// An episode that has been followed.
@@ -146,7 +146,7 @@ impl Solver<'_> {
             let (action, observation) = world.step(t, solution.choice());
             belief = model.update(&belief, action, observation)?;
             trace.stop = solution.stop.or(trace.stop);
-            let step = Step { loss: loss(model.sense(), &solution, action), solution, state, action, observation };
+            let step = Step { loss: solution.loss(action), solution, state, action, observation };
             watch(&step);
             let ended = self.expired().or(budget.hold(self, step.bytes()).err());
             trace.steps.push(step);
@@ -157,12 +157,4 @@ impl Solver<'_> {
         }
         Ok(trace)
     }
-}
-
-/// The best of the other actions less `taken`, and never below 0. Under enclosures this is tighter than V − Q.
-fn loss(sense: Sense, solution: &Solution, taken: Action) -> Value {
-    let q = &solution.action(taken).q;
-    let others = solution.actions.iter().filter(|other| other.action != taken);
-    let leads = others.map(|other| if sense == Sense::Cost { q.minus(&other.q) } else { other.q.minus(q) });
-    leads.fold(Value::point(Exact::ZERO), |loss, lead| loss.greater(&lead))
 }

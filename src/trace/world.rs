@@ -17,6 +17,7 @@ impl<'a> World<'a> {
     /// The world at t = 0, and the belief once any fully observed variables are seen. Bad input is refused here,
     /// before any solving.
     pub fn begin(model: &'a Model, start: &Belief, course: &'a Course) -> Result<(Self, Belief)> {
+        model.check_belief(start)?;
         let cases = model.start_cases(start);
         match course {
             Course::Recorded(_) if cases.len() > 1 => Err(Error::new(

@@ -137,7 +137,7 @@ impl Layer {
                 let successor = node.successors[observation.position()].filter(|at| *at < vectors.len())?;
                 future += chance * vectors.dot(successor, next);
             }
-            Some(belief.expectation(|state| model.gain(state, node.action)) + future * model.exact_discount())
+            Some(model.mean_gain(belief, node.action) + future * model.exact_discount())
         };
         self.nodes.iter().enumerate().all(|(position, node)| {
             let own = to_float(&vectors.dot(position, belief));

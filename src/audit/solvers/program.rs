@@ -10,6 +10,7 @@ use serde::ser::{SerializeMap, Serializer};
 
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result, excerpt};
+use crate::information::Object;
 
 const LONGEST_ANSWER: u64 = 64 << 20;
 const POLL: Duration = Duration::from_millis(20);
@@ -176,17 +177,8 @@ impl Serialize for Wire<'_> {
         fields.serialize_entry("belief", &Object(states.names().zip(self.0.probabilities())))?;
         fields.serialize_entry("steps_left", &steps_left)?;
         fields.serialize_entry("history", &history.names(model).collect::<Vec<_>>())?;
-        let exact: Vec<_> = belief.masses().map(|(state, mass)| (states.name(state), mass.to_string())).collect();
-        fields.serialize_entry("exact_belief", &Object(exact.iter().map(|(name, mass)| (name, mass))))?;
+        fields.serialize_entry("exact_belief", &belief.json(model))?;
         fields.serialize_entry("actions", &model.actions().names().collect::<Vec<_>>())?;
         fields.end()
-    }
-}
-
-struct Object<Entries>(Entries);
-
-impl<K: Serialize, V: Serialize, Entries: Iterator<Item = (K, V)> + Clone> Serialize for Object<Entries> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.clone())
     }
 }

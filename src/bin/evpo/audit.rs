@@ -1,7 +1,6 @@
 //! `evpo audit`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use evpo::{
     Agent, AgentSettings, AlphaVectors, Audit, Auditor, Check, Error, EstimateTable, Model, Policy, PolicyGraph,
@@ -10,7 +9,7 @@ use evpo::{
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::options::{FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::options::{FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs, TimeLimit, parse_time};
 use crate::output::{Exit, notice, print, print_json};
 use crate::progress::Progress;
 
@@ -87,8 +86,8 @@ struct TermArgs {
     #[arg(conflicts_with_all = ["q", "alpha", "policy", "agent", "exec"])]
     start_node: Option<usize>,
     /// How long --exec may take over one answer
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_timeout, help_heading = "Audit")]
-    answer_timeout: Duration,
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_time, help_heading = "Audit")]
+    answer_timeout: TimeLimit,
 }
 
 #[derive(clap::Args)]
@@ -120,11 +119,6 @@ fn agent_help() -> String {
 fn parse_tolerance(text: &str) -> Result<Rational> {
     let tolerance = parse_number(text)?;
     if tolerance < Rational::default() { Err(Error::new("a tolerance cannot be negative")) } else { Ok(tolerance) }
-}
-
-fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
-    let seconds = if text.eq_ignore_ascii_case("none") { Some(1e12) } else { text.parse().ok() };
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("give a number of seconds, or `none`")
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -182,7 +176,7 @@ impl Args {
         let settings = AgentSettings { seed, samples, threshold: threshold.clone(), information_weight, depth };
         match (self.solver.agent, &self.solver.exec) {
             (Some(agent), _) => agent.policy(auditor.model, &settings, &auditor.limits),
-            (_, Some(command)) => Ok(Box::new(Program::start(command, Some(self.terms.answer_timeout))?)),
+            (_, Some(command)) => Ok(Box::new(Program::start(command, self.terms.answer_timeout.0)?)),
             (None, None) => Err(Error::new("no solver was given to audit")),
         }
     }
@@ -215,7 +209,7 @@ impl Args {
         if format == TableFormat::Csv || self.decisions {
             audit.remarks().chain(verdict).for_each(notice);
         } else if let Some(verdict) = verdict {
-            table.note(verdict);
+            table = table.with_note(&verdict);
         }
         print(|out| table.with_provenance(source).write(format, out))
     }

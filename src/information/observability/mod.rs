@@ -10,7 +10,7 @@ mod prime;
 mod span;
 
 use dashu_base::BitTest;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use lift::Lift;
 use likelihoods::Likelihoods;
 use prime::Prime;
@@ -63,10 +63,8 @@ struct Level {
 
 impl Ranking<'_, '_> {
     fn run(&mut self) -> Result<(), Stop> {
-        let (solver, model) = (self.solver, self.solver.model());
-        let cells = || iproduct!(model.states().iter(), model.actions().iter());
-        let scale = self.budget.common_denominator(solver, cells().map(|(s, a)| model.transition(s, a).total()))?
-            * self.budget.common_denominator(solver, cells().map(|(s, a)| model.emission(a, s).total()))?;
+        let integers = self.budget.integers(self.solver)?;
+        let scale = integers.transitions * integers.emissions;
         self.scale_bits = (&scale - 1u8).bit_len();
         for (count, prime) in Prime::all().filter(|prime| prime.reduce(&scale) != 0).enumerate() {
             // Trying for a proof costs more with each prime, so tries grow rarer.

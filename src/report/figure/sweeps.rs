@@ -34,7 +34,7 @@ fn rungs(name: &str, last: usize) -> String {
 pub fn by_blindness(panels: &[(&str, &Study)]) -> Result<Drawing> {
     let (width, studies) = (width_for(panels.len()), panels.iter().map(|(_, study)| *study));
     let curves_of = |study: &Study| {
-        let nothing_lost = Value::point(0.into());
+        let nothing_lost = Value::ZERO;
         curves(&study.run, &shown_actions(&study.run, &[]), |a| {
             chain!([&nothing_lost], &study.by_blindness.action(a).eqpo).cloned().collect()
         })

@@ -1,6 +1,5 @@
 //! Labels. The reader's browser picks the font, so widths are estimates that suit the widest common ones.
 
-use dashu_int::IBig;
 use plotters::prelude::{FontDesc, FontFamily, FontStyle, FontTransform, RGBColor, Rectangle, TextStyle, WHITE};
 use plotters::style::Color;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -8,7 +7,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::style::INK;
 use super::{Area, Drawn};
-use crate::number::{Exact, Value, to_float};
+use crate::number::{Exact, Value, power_of_ten, to_float};
 use crate::render::{Cell, TableFormat};
 
 /// These enclose a superscript. No name holds them, since they are control characters.
@@ -54,12 +53,12 @@ pub(super) fn brief_beside(value: &Value, largest: f64) -> String {
     if !small || !usual.starts_with(['≈', '[']) {
         return usual;
     }
-    let scale = Exact::from(10u32.pow((3.0 - libm::ceil(libm::log10(largest))).max(3.0) as u32));
-    let rounded = |number: &Exact, round: fn(&Exact) -> IBig| Exact::from(round(&(number * &scale))) / &scale;
-    if value.is_exact() {
-        return spelt(&Cell::Approximate(to_float(&rounded(&value.lower, Exact::round))));
+    let places = (3.0 - libm::ceil(libm::log10(largest))).max(3.0) as usize;
+    if !value.is_exact() {
+        return brief(&value.rounded_outward(places));
     }
-    brief(&Value::between(rounded(&value.lower, Exact::floor), rounded(&value.upper, Exact::ceil)))
+    let scale = power_of_ten(places);
+    spelt(&Cell::Approximate(to_float(&Exact::from_parts((&value.lower * &scale).round(), scale))))
 }
 
 fn spelt(number: &Cell) -> String {

@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use itertools::{Itertools, chain};
 
 use super::experiments::{Experiments, HORIZON};
-use super::logic::{Claim, Truth, all, at_most, distance, equal, greatest, implies, less, not};
+use super::logic::{Claim, Truth, all, at_most, equal, implies, less, not};
 use super::{noisy_claims, published};
 use crate::error::Result;
 use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::number::{Exact, Value};
-use crate::render::{Cell, Table};
+use crate::render::{Cell, Table, phrase};
 use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
 use crate::report::study::{Run, Study, epistemic, pragmatic};
 use crate::solver::Blind;
@@ -78,8 +78,8 @@ fn two_epistemic_moves(t_maze: &Run) -> Result<Claim> {
         let down = named(t_maze, &step.solution, "down")?;
         let others = || step.solution.actions.iter().filter(|other| other.action != down.action);
         truths.push(Some(Label::of(down) == Label::Optimal(Verdict::PurelyEpistemic)));
-        let lead = down.q.minus(&greatest(others().map(|other| &other.q)));
-        let blind_lead = pragmatic(down).minus(&greatest(others().map(pragmatic)));
+        let lead = down.q.minus(&Value::greatest(others().map(|other| &other.q)));
+        let blind_lead = pragmatic(down).minus(&Value::greatest(others().map(pragmatic)));
         let opening = format!("At t = {t} it leads by ");
         evidence.push(phrase![opening, lead, " in Q and by ", blind_lead, " in ", Q_FOREVER, "."]);
     }
@@ -96,7 +96,7 @@ fn up_against_down(t_maze: &Run) -> Result<Claim> {
     let [up, down] = [named(t_maze, t_maze.start(), "up")?, named(t_maze, t_maze.start(), "down")?];
     let half_a_digit = Value::point(Exact::from_parts(1.into(), 20u8.into()));
     let rounds_to_published = |action: &ActionSolution| {
-        at_most(&distance(&published::T_MAZE[0].epistemic(action.action), epistemic(action)), &half_a_digit)
+        at_most(&published::T_MAZE[0].epistemic(action.action).distance(epistemic(action)), &half_a_digit)
     };
     Ok(Claim {
         statement: "T-maze: at the start, up has an epistemic value of 4.1, against 4.5 for down.",
@@ -132,11 +132,11 @@ fn up_loses_one_step(study: &Study) -> Result<Claim> {
 }
 
 fn paths_are_optimal(runs: [&Run; 2]) -> Claim {
-    let loss = greatest(runs.iter().flat_map(|run| &run.trace.steps).map(|step| &step.loss));
+    let loss = Value::greatest(runs.iter().flat_map(|run| &run.trace.steps).map(|step| &step.loss));
     Claim {
         statement: "The paths that it draws in the T-maze and for the invisible goal are the correct behaviour.",
         test: "Every action on both paths is optimal.".into(),
-        as_stated: equal(&loss, &Value::point(Exact::ZERO)),
+        as_stated: equal(&loss, &Value::ZERO),
         in_substance: Some(false),
         evidence: phrase!["The greatest loss against the best action is ", loss, "."],
     }
@@ -177,7 +177,7 @@ fn cause_of_the_spikes(receding: &Run, countdown: &Run) -> Claim {
 
 fn same_favourites(invisible: &Run) -> Claim {
     let favourites = |step: &Step, measure: fn(&ActionSolution) -> &Value| {
-        let (actions, best) = (&step.solution.actions, greatest(step.solution.actions.iter().map(measure)));
+        let (actions, best) = (&step.solution.actions, Value::greatest(step.solution.actions.iter().map(measure)));
         actions.iter().positions(|action| *measure(action) == best).collect_vec()
     };
     let pairs = invisible.trace.steps.iter().map(|step| (favourites(step, epistemic), favourites(step, pragmatic)));
@@ -216,13 +216,13 @@ fn falls_with_entropy(runs: [&Run; 2]) -> Claim {
 
 fn forever_beats_one(runs: [&Run; 2]) -> Claim {
     const ONE: Cell = Cell::Symbol("EQPO", Blind::Steps(1));
-    let zero = Value::point(Exact::ZERO);
+    let zero = Value::ZERO;
     let after_one = runs.map(|run| {
         let start = run.start();
-        greatest(start.actions.iter().filter_map(|action| start.eqpo_at(action.action, Blind::Steps(1))))
+        Value::greatest(start.actions.iter().filter_map(|action| start.eqpo_at(action.action, Blind::Steps(1))))
     });
     let optimal = |action: &&ActionSolution| action.standing == Standing::Optimal;
-    let forever = runs.map(|run| greatest(run.start().actions.iter().filter(optimal).map(epistemic)));
+    let forever = runs.map(|run| Value::greatest(run.start().actions.iter().filter(optimal).map(epistemic)));
     let evidence = |at: usize| {
         let opening = format!("In {}, ", runs[at].model.name());
         phrase![opening, ONE, " is at most ", &after_one[at], " and ", EQPO, " is ", &forever[at], "."]

@@ -54,18 +54,8 @@ pub fn equal(a: &Value, b: &Value) -> Truth {
     all([at_most(a, b), at_most(b, a)])
 }
 
-/// Encloses the greatest of `values`, of which there is at least one.
-pub fn greatest<'a>(values: impl IntoIterator<Item = &'a Value>) -> Value {
-    values.into_iter().cloned().reduce(|a, b| a.greater(&b)).expect("there is a value")
-}
-
 pub fn least<'a>(values: impl IntoIterator<Item = &'a Value>) -> Value {
-    greatest(&values.into_iter().map(Value::negated).collect::<Vec<_>>()).negated()
-}
-
-/// Encloses |a − b|.
-pub fn distance(a: &Value, b: &Value) -> Value {
-    greatest([&a.minus(b), &b.minus(a), &Value::point(0.into())])
+    -Value::greatest(&values.into_iter().map(|value| -value.clone()).collect::<Vec<_>>())
 }
 
 #[cfg(test)]
@@ -85,7 +75,7 @@ mod tests {
             assert_eq!(at_most(&value(a), &value(b)), agreed(i8::le));
             assert_eq!(equal(&value(a), &value(b)), agreed(i8::eq));
             let distances = pairs().map(|(x, y)| (x - y).abs()).minmax().into_option().unwrap();
-            assert_eq!(distance(&value(a), &value(b)), value(distances));
+            assert_eq!(value(a).distance(&value(b)), value(distances));
         }
     }
 

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::claims::{entropy_change, listed, rises_only_with_entropy};
 use super::experiments::{SHOWN_SIGMA, SIGMAS};
-use super::logic::{Claim, all, distance, greatest, implies, least, less};
+use super::logic::{Claim, all, implies, least, less};
 use crate::information::ActionSolution;
 use crate::number::Value;
-use crate::render::Cell;
+use crate::render::{Cell, phrase};
 use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::trace::Step;
@@ -22,14 +22,15 @@ pub fn claims(runs: &[Run], others: [&Run; 2]) -> [Claim; 3] {
 /// The greatest `measure` of an action at `step`, less the least.
 fn spread(step: &Step, measure: fn(&ActionSolution) -> &Value) -> Value {
     let values = step.solution.actions.iter().map(measure);
-    distance(&greatest(values.clone()), &least(values))
+    Value::greatest(values.clone()).distance(&least(values))
 }
 
 /// The post sets no threshold for "little", so this makes the two comparisons that it does.
 fn actions_differ_little(run: &Run, others: [&Run; 2]) -> Claim {
     let spreads = |measure| run.trace.steps.iter().map(|step| spread(step, measure)).collect_vec();
     let (in_epistemic, in_pragmatic) = (spreads(epistemic), spreads(pragmatic));
-    let (widest, others) = (greatest(&in_epistemic), others.map(|other| spread(&other.trace.steps[0], epistemic)));
+    let (widest, others) =
+        (Value::greatest(&in_epistemic), others.map(|other| spread(&other.trace.steps[0], epistemic)));
     let pragmatic_decides = all(in_epistemic.iter().zip(&in_pragmatic).map(|(small, large)| less(small, large)));
     Claim {
         statement: "Noisy grid: actions differ little in epistemic value.",
@@ -84,7 +85,7 @@ fn falls_with_entropy(runs: &[Run]) -> Claim {
 }
 
 fn smaller_gap(runs: &[Run], others: [&Run; 2]) -> Claim {
-    let noisy = greatest(runs.iter().flat_map(|run| &run.trace.steps).map(Step::evpo));
+    let noisy = Value::greatest(runs.iter().flat_map(|run| &run.trace.steps).map(Step::evpo));
     let others = others.map(|run| run.trace.steps[0].evpo());
     Claim {
         statement: "Observations are worth less in the noisy grid than in the other two.",

@@ -4,11 +4,11 @@ use itertools::{Itertools, chain};
 
 use super::claims;
 use super::experiments::{Environment, Experiments, HORIZON, SHOWN_SIGMA, SIGMAS};
-use super::logic::{Claim, greatest};
+use super::logic::Claim;
 use super::published::{self, Printed};
 use crate::error::Result;
 use crate::number::Value;
-use crate::render::{Cell, Table};
+use crate::render::{Cell, Table, phrase};
 use crate::report::document::Document;
 use crate::report::macros::Macros;
 use crate::report::one_model::{
@@ -62,11 +62,11 @@ fn lead(document: &mut Document, run: &Run) -> Result<()> {
         ", towards the cue, is worth exactly ",
         &taken.q,
         ", against ",
-        greatest(others().map(|other| &other.q)),
+        Value::greatest(others().map(|other| &other.q)),
         " for the best of the other moves. If the agent could never observe anything, it would be worth ",
         pragmatic(taken),
         ", against ",
-        greatest(others().map(pragmatic)),
+        Value::greatest(others().map(pragmatic)),
         format!(" for the best of the others. So the move is {}.", first.label()),
     ]);
     let caption = "The T-maze: the path to the goal by way of the cue, and what each first move is worth with \

@@ -2,10 +2,9 @@
 
 use itertools::{Itertools, chain, izip};
 
-use super::logic::{distance, greatest};
 use crate::model::{Action, Index};
 use crate::number::{Exact, Value, to_float};
-use crate::render::{Cell, Table};
+use crate::render::{Cell, Table, phrase};
 use crate::report::one_model::{EQPO, Q_FOREVER};
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::solver::Blind;
@@ -81,5 +80,5 @@ pub fn table(printed: &[Printed], run: &Run) -> Table {
 /// The largest distance between a printed value and the true one.
 pub fn worst_error(printed: &[Printed], run: &Run) -> Cell {
     let pairs = printed.iter().flat_map(|row| row.pairs(run)).flat_map(|(_, pairs)| pairs);
-    error_cell(greatest(&pairs.map(|(tenths, value)| distance(&from_tenths(tenths), value)).collect_vec()))
+    error_cell(Value::greatest(&pairs.map(|(tenths, value)| from_tenths(tenths).distance(value)).collect_vec()))
 }

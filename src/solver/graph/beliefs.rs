@@ -7,11 +7,11 @@ use rustc_hash::FxBuildHasher;
 
 use crate::model::{Action, Belief, Index, Model};
 use crate::number::Exact;
+use crate::number::words;
 use crate::solver::Blind;
 use crate::solver::budget::Meter;
 use crate::solver::float::{Rounding, ratio, rounded};
 use crate::solver::lanes::Vectors;
-use crate::solver::store::integers::{belief_bytes, words};
 use crate::solver::store::losses::Losses;
 
 /// Beliefs are multiplying once the frontier has this many more than the rest of the graph.
@@ -120,7 +120,7 @@ impl<'m> Graph<'m> {
         let (position, is_new) = self.nodes.insert_full(node);
         if is_new {
             let (belief, last) = (&self.nodes[position].0, self.losses.at(0));
-            meter.borrow(belief_bytes(belief));
+            meter.borrow(belief.bytes());
             meter.charge(10 * last.count() * belief.weights().len());
             let each = (0..last.count()).map(|vector| mean(belief, last, vector));
             self.last_losses.push(each.fold(f64::INFINITY, f64::min));

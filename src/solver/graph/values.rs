@@ -10,8 +10,8 @@ use super::beliefs::Graph;
 use super::choices::Choices;
 use crate::model::{Action, Index, common_denominator};
 use crate::number::Exact;
+use crate::number::{add_product, words};
 use crate::solver::budget::Meter;
-use crate::solver::store::integers::{add_product, words};
 
 /// A move's reward, and what each of its edges multiplies a value by.
 type ExactMove = (Exact, Vec<Exact>);
@@ -22,7 +22,8 @@ pub fn exact_gains(graph: &Graph<'_>, choices: &Choices, meter: &mut Meter<'_>) 
     for at in choices.iter().flatten().map(|at| *at as usize) {
         moves[at].get_or_insert_with(|| exact_move(graph, at));
     }
-    let last_gains = (0..graph.nodes.len()).map(|node| last_gain(graph, node)).collect_vec();
+    let last_gains =
+        graph.nodes.iter().map(|(belief, _)| graph.model.terminal_gain(belief) * belief.total()).collect_vec();
     let rewards = moves.iter().flatten().map(|(reward, _)| reward);
     let unit = common_denominator(rewards.chain(&last_gains).map(Exact::denominator));
     let growth = common_denominator(moves.iter().flatten().flat_map(|(_, factors)| factors).map(Exact::denominator));
@@ -61,11 +62,5 @@ fn exact_move(graph: &Graph<'_>, at: usize) -> ExactMove {
     let (model, belief) = (graph.model, &graph.nodes[node].0);
     let outcomes = graph.outcomes(node, action).into_iter();
     let factors = outcomes.map(|(chance, (next, _))| model.exact_discount() * chance * belief.total() / next.total());
-    (belief.expectation(|state| model.gain(state, action)) * belief.total(), factors.collect())
-}
-
-fn last_gain(graph: &Graph<'_>, node: usize) -> Exact {
-    let belief = &graph.nodes[node].0;
-    let each = graph.model.terminal_gains().iter().map(|gains| belief.expectation(|state| &gains[state.position()]));
-    each.max().unwrap_or_default() * belief.total()
+    (model.mean_gain(belief, action) * belief.total(), factors.collect())
 }

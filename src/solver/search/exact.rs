@@ -15,7 +15,6 @@ use super::recall::LEMMA_INTERVAL;
 use super::{Bounds, Goal, NEGLIGIBLE, Search};
 use crate::number::Exact;
 use crate::solver::store::grow_stack;
-use crate::solver::store::integers::belief_bytes;
 use crate::solver::store::plan::{PlanId, weigh};
 use crate::solver::term::Term;
 
@@ -109,7 +108,7 @@ impl<'s> Search<'s> {
         let start = self.meter.ticks();
         // A lemma needs its exact belief. Finding that on the way down keeps a long chain of them within the limits.
         let is_lemma = node.stage.steps.is_multiple_of(LEMMA_INTERVAL);
-        let chain_bytes = if is_lemma { LEMMA_INTERVAL * belief_bytes(self.belief(node)) } else { 0 };
+        let chain_bytes = if is_lemma { LEMMA_INTERVAL * self.belief(node).bytes() } else { 0 };
         let mut best = self.budget.while_holding(chain_bytes, || self.choose(node, rows, best))?;
         let ticks = self.finish_search(node, start);
         if !node.stage.has_solution.load(Relaxed) {

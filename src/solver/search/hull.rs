@@ -11,8 +11,8 @@ use super::mixture::mixture;
 use super::node::Node;
 use super::packing::Problem;
 use super::{Bounds, Search};
+use crate::number::words;
 use crate::solver::lanes::{Vectors, WIDTH};
-use crate::solver::store::integers::words;
 use crate::solver::store::memo::{Cone, Entries};
 use crate::solver::term::Multiplier;
 

@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use super::Search;
 use crate::model::{Action, Belief, Index, Model};
+use crate::number::words;
 use crate::solver::float::{TINY, ratio};
 use crate::solver::store::face::Outcome;
 use crate::solver::store::grow_stack;
-use crate::solver::store::integers::words;
 use crate::solver::store::stage::{Stage, StageId};
 use crate::solver::store::view::View;
 

@@ -45,10 +45,8 @@ pub struct FloatModel {
 
 impl FloatModel {
     pub fn new(model: &Model) -> Self {
-        let cells =
-            || model.actions().iter().flat_map(|action| model.states().iter().map(move |state| (state, action)));
-        let transitions = Rows::new(cells().map(|(state, action)| model.transition(state, action)));
-        let emissions = Rows::new(cells().map(|(state, action)| model.emission(action, state)));
+        let transitions = Rows::new(model.pairs().map(|(state, action)| model.transition(state, action)));
+        let emissions = Rows::new(model.pairs().map(|(state, action)| model.emission(action, state)));
         let faint = transitions.entries.iter().chain(&emissions.entries).any(|(_, chance)| *chance <= TINY);
         let (states, observations) = (model.states().count(), model.observations().count());
         Self { states, observations, transitions, emissions, discount: rounded(model.exact_discount()), faint }

@@ -9,54 +9,21 @@ use std::sync::Arc;
 
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-use itertools::Itertools;
 
-use super::integers::{Integers, words};
+use crate::model::Integers;
 use crate::model::{Action, Belief, Index, Model, State};
+use crate::number::words;
 use crate::number::{Exact, Value};
 use crate::solver::budget::Meter;
-use crate::solver::float::{self, Rounding, scaled_ratio};
+use crate::solver::float::{self, scaled_ratio};
 use crate::solver::lanes::Vectors;
+use crate::solver::range::{Range, discounted};
 
 /// Past this horizon the exact ceiling costs more than it saves, unless its numbers do not grow.
 const LONGEST_SHAPED: usize = 256;
 
 /// The most word products that the exact ceiling may take.
 const MOST_SHAPING_WORK: usize = 100_000_000;
-
-/// The least and greatest rewards and terminal values, which bound every value without any search.
-pub struct Range {
-    pub rewards: Value,
-    pub terminal: Value,
-}
-
-impl Range {
-    pub fn of(model: &Model) -> Self {
-        let span = |gains: &mut dyn Iterator<Item = &Exact>| {
-            let ends = gains.minmax().into_option();
-            ends.map_or(Value::point(Exact::ZERO), |(least, greatest)| Value::between(least.clone(), greatest.clone()))
-        };
-        let mut rewards = model.actions().iter().flat_map(|a| model.states().iter().map(move |s| model.gain(s, a)));
-        Self { rewards: span(&mut rewards), terminal: span(&mut model.terminal_gains().iter().flatten()) }
-    }
-
-    /// Encloses the gain of every policy over `steps` steps.
-    pub fn of_any_policy(&self, model: &Model, steps: usize) -> Value {
-        let lower = discounted(model, &self.rewards.lower, &self.terminal.lower, steps).lower;
-        Value::between(lower, discounted(model, &self.rewards.upper, &self.terminal.upper, steps).upper)
-    }
-}
-
-/// Encloses the gain of earning `reward` at each of `steps` steps, and then `terminal`.
-fn discounted(model: &Model, reward: &Exact, terminal: &Exact, steps: usize) -> Value {
-    let (discount, rounding) = (float::rounded(model.exact_discount()), Rounding::new(0, 0, steps));
-    let (sum, power) = (0..steps).fold((0.0, 1.0), |(sum, power), _| (sum + power, float::raised(power * discount)));
-    let times = |weight: f64, gain: &Exact| {
-        let ends = [rounding.below(weight), rounding.above(weight)].map(|end| float::exact(end) * gain);
-        Value::between(ends.iter().min().cloned().unwrap_or_default(), ends.into_iter().max().unwrap_or_default())
-    };
-    times(sum, reward).plus(&times(power, terminal))
-}
 
 /// The loss of every action in every state, at every number of steps up to a horizon.
 pub struct Losses {
@@ -119,7 +86,7 @@ impl Losses {
             gains.iter().enumerate().for_each(|(s, gain)| last.set(vector, s, below(&self.range.terminal.upper, gain)));
         }
         let mut each = Vectors::zeros(model.actions().count(), states);
-        for (action, state) in model.actions().iter().cartesian_product(model.states().iter()) {
+        for (state, action) in model.pairs() {
             each.set(action.position(), state.position(), below(&self.range.rewards.upper, model.gain(state, action)));
         }
         self.tables = vec![Arc::new(last), Arc::new(each)];
@@ -131,7 +98,7 @@ impl Losses {
         self.push_stage(model, terminal.len().max(1), integers.rewards.clone(), |_, vector, state| {
             terminal.get(vector).map_or(IBig::ZERO, |gains| integers.whole(&gains[state.position()]))
         });
-        let (growth, mut scale, entries) = (integers.growth(model, false), UBig::ONE, transition_entries(model));
+        let (growth, mut scale, entries) = (integers.growth(model, false), UBig::ONE, model.transition_entries());
         for steps in 1..=horizon {
             scale *= &growth;
             self.push_stage(model, model.actions().count(), &scale * &integers.rewards, |next, action, state| {
@@ -175,17 +142,9 @@ impl Losses {
     }
 }
 
-fn transition_entries(model: &Model) -> usize {
-    model
-        .actions()
-        .iter()
-        .flat_map(|a| model.states().iter().map(move |s| model.transition(s, a).weights().len()))
-        .sum()
-}
-
 fn is_affordable(model: &Model, horizon: usize, integers: &Integers) -> bool {
     let growth = integers.growth(model, false);
     let longest = words(&integers.rewards) + horizon * (growth.bit_len() - 1) / 64;
-    let work = transition_entries(model).saturating_mul(horizon).saturating_mul(longest);
+    let work = model.transition_entries().saturating_mul(horizon).saturating_mul(longest);
     (growth.is_one() || horizon <= LONGEST_SHAPED) && work <= MOST_SHAPING_WORK
 }

@@ -9,7 +9,6 @@ use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
 
 use super::HASHER;
 use super::columns::Columns;
-use super::integers::belief_bytes;
 use super::plan::PlanId;
 use crate::model::Belief;
 use crate::solver::budget::Meter;
@@ -238,7 +237,7 @@ impl Memo {
                 }
             }
         }
-        let belief = entry.belief.as_deref().map_or(0, belief_bytes);
+        let belief = entry.belief.as_deref().map_or(0, Belief::bytes);
         if replaced.is_some() {
             all.entries[position] = entry;
             return belief;

@@ -3,7 +3,6 @@
 pub mod columns;
 pub mod face;
 mod informed;
-pub mod integers;
 mod library;
 pub mod losses;
 pub mod memo;
@@ -14,10 +13,10 @@ pub mod view;
 use std::hash::BuildHasherDefault;
 use std::sync::{Arc, OnceLock};
 
+use dashu_base::BitTest;
 use face::{Face, FaceId};
 use hashbrown::HashMap;
 use informed::FloatModel;
-use integers::Integers;
 use losses::Losses;
 use parking_lot::Mutex;
 use plan::Plan;
@@ -28,7 +27,8 @@ use super::budget::Meter;
 use super::float::Rounding;
 use super::lanes::Vectors;
 use super::term::Records;
-use crate::model::Model;
+use crate::model::{Integers, Model};
+use crate::number::words;
 
 /// Unseeded, so that nothing about a run depends on chance.
 const HASHER: BuildHasherDefault<rustc_hash::FxHasher> = BuildHasherDefault::new();
@@ -63,7 +63,7 @@ impl<'m> Store<'m> {
     pub fn new(model: &'m Model, horizon: usize, recording: bool, meter: &mut Meter<'_>) -> Option<Self> {
         let floats = FloatModel::new(model);
         meter.hold(floats.bytes());
-        let integers = Integers::new(model, MOST_EAGER_BITS, meter);
+        let integers = find_integers(model, MOST_EAGER_BITS, meter);
         let losses = Losses::new(model, horizon, integers.as_ref(), meter)?;
         Some(Self {
             model,
@@ -91,10 +91,19 @@ impl<'m> Store<'m> {
 
     fn integers(&self, meter: &mut Meter<'_>) -> Option<&Integers> {
         self.integers.get().or_else(|| {
-            let integers = Integers::new(self.model, usize::MAX, meter)?;
+            let integers = find_integers(self.model, usize::MAX, meter)?;
             Some(self.integers.get_or_init(|| integers))
         })
     }
+}
+
+/// `None` when the meter runs out, or a denominator would have more than `most_bits`.
+fn find_integers(model: &Model, most_bits: usize, meter: &mut Meter<'_>) -> Option<Integers> {
+    let integers = Integers::new(model, |common| {
+        meter.charge(40 * words(common));
+        (common.bit_len() <= most_bits && !meter.exhausted()).then_some(()).ok_or(())
+    });
+    integers.ok()
 }
 
 /// Runs one level of a recursion whose depth grows with the horizon, moving to the heap before the stack runs out.

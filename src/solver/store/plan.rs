@@ -10,12 +10,13 @@ use dashu_int::{IBig, UBig};
 use hashbrown::HashTable;
 use parking_lot::Mutex;
 
-use super::integers::{Integers, add_product, words};
 use super::stage::StageId;
 use super::view::{View, ViewId};
 use super::{HASHER, Store, grow_stack};
+use crate::model::Integers;
 use crate::model::{Action, Belief, Index, State};
 use crate::number::Exact;
+use crate::number::{add_product, words};
 use crate::solver::budget::Meter;
 use crate::solver::float::raised;
 use crate::solver::lanes::WIDTH;

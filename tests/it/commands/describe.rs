@@ -63,9 +63,9 @@ fn seeing_the_state_is_worth_what_the_fully_observed_model_gives() {
 
 #[test]
 fn ranks_cut_short_by_a_limit_never_claim_that_no_m_exists() {
-    let stopped = evpo("describe invisible-goal --work-limit 1500 --format json").json(3);
+    let stopped = evpo("describe invisible-goal --work-limit 1000 --format json").json(3);
     let ranks = stopped["observability"]["ranks"].as_array().unwrap();
     assert_eq!(ranks[..], json!([19, 25, 34, 44]).as_array().unwrap()[..ranks.len()]);
     assert_eq!(stopped["observability"]["stop"], "work-limit");
-    assert!(evpo("describe invisible-goal --work-limit 1500").exits(3).contains("unknown"));
+    assert!(evpo("describe invisible-goal --work-limit 1000").exits(3).contains("unknown"));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use evpo::{History, Limits, LoadOptions, Reachable, Solver};
+use evpo::{History, Limits, LoadOptions, Solver};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -26,14 +26,13 @@ fn the_grid_worlds_have_their_known_numbers_of_beliefs() {
 #[test]
 fn each_history_is_a_shortest_one_to_its_belief() {
     let model = evpo::load("invisible-goal", &LoadOptions::default()).unwrap();
-    let solver = Solver::new(&model, &Limits::none());
-    let mut walk = Reachable::new(&solver, model.start(), 10).unwrap();
+    let mut rows = Solver::new(&model, &Limits::none()).enumerate(model.start(), 10, &[]).unwrap();
     let mut first_depths = HashMap::new();
-    while let Some(reached) = walk.advance(&solver) {
+    for (reached, _) in rows.by_ref().map(Result::unwrap) {
         assert_eq!(model.follow(model.start(), &reached.history).unwrap(), reached.belief);
         assert_eq!(reached.history.0.len(), *first_depths.entry(reached.belief).or_insert(10 - reached.steps_left));
     }
-    assert_eq!((first_depths.len(), walk.stop(), walk.advance(&solver)), (91, None, None));
+    assert_eq!((first_depths.len(), rows.stop(), rows.next().is_none()), (91, None, true));
 }
 
 #[test]

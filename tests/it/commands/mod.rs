@@ -2,12 +2,12 @@
 
 mod describe;
 mod enumerate;
+mod files;
 mod habits;
 mod limits;
 mod observability;
 mod snapshots;
 mod solve;
-mod tables;
 
 use itertools::Itertools;
 use serde_json::Value;

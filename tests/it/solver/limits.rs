@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use evpo::{ActionValues, Blind, Limits, Model, Solver, Stop};
+use evpo::{ActionValues, Blind, Episode, Limits, Model, Solver, Stop};
 
 use super::{builtin, solve, solve_and_check};
 
@@ -77,6 +77,15 @@ fn the_path_of_a_deep_search_counts_against_the_memory_limit() {
 #[test]
 fn a_belief_from_another_model_is_refused() {
     let (tiger, maze) = (builtin("tiger"), builtin("t-maze"));
-    let error = Solver::new(&tiger, &Limits::none()).action_values(maze.start(), 3, &[Blind::NEVER]).unwrap_err();
-    assert!(error.to_string().contains("another model"));
+    let (solver, foreign) = (|| Solver::new(&tiger, &Limits::none()), maze.start());
+    for error in [
+        solver().action_values(foreign, 3, &[Blind::NEVER]).err(),
+        solver().solve_cases(foreign, 3, &[]).err(),
+        solver().enumerate(foreign, 3, &[]).err(),
+        solver().trace(foreign, &Episode::new(3)).err(),
+        tiger.update(foreign, "listen", "tiger-left").err(),
+        tiger.observe(foreign, "tiger-left").err(),
+    ] {
+        assert!(error.unwrap().to_string().contains("another model"));
+    }
 }

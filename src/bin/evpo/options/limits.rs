@@ -28,7 +28,7 @@ pub struct LimitArgs {
 }
 
 #[derive(Clone, Copy)]
-struct TimeLimit(Option<Duration>);
+pub struct TimeLimit(pub Option<Duration>);
 
 impl LimitArgs {
     /// The limits asked for. From now on Ctrl-C ends the work early and not the process, so read all input first.
@@ -63,7 +63,7 @@ fn with_unit(text: &str) -> Option<(f64, String)> {
     (number.is_finite() && number >= 0.0).then(|| (number, text.trim()[figures.len()..].to_lowercase()))
 }
 
-fn parse_time(text: &str) -> Result<TimeLimit, &'static str> {
+pub fn parse_time(text: &str) -> Result<TimeLimit, &'static str> {
     if text.eq_ignore_ascii_case("none") {
         return Ok(TimeLimit(None));
     }

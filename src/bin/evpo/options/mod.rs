@@ -6,6 +6,6 @@ mod model;
 mod query;
 
 pub use format::FormatArgs;
-pub use limits::{LimitArgs, parse_size};
+pub use limits::{LimitArgs, TimeLimit, parse_size, parse_time};
 pub use model::ModelArgs;
 pub use query::{BlindArgs, HorizonArgs, StartArgs};

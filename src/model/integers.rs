@@ -3,39 +3,36 @@
 //! A vector of values at n steps is kept as whole numbers over `rewards × scale`, where the scale grows by one factor
 //! of [`Integers::growth`] a step.
 
-use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
 use hashbrown::HashSet;
 
-use crate::model::{Action, Belief, Model, State, common_denominator};
-use crate::number::Exact;
-use crate::solver::budget::Meter;
+use super::{Action, Model, State, common_denominator};
+use crate::number::{Exact, add_product};
 
-pub struct Integers {
-    transitions: UBig,
+pub(crate) struct Integers {
+    pub transitions: UBig,
     pub emissions: UBig,
     /// Of the rewards and the terminal values.
     pub rewards: UBig,
 }
 
 impl Integers {
-    /// `None` when the meter runs out, or a denominator would have more than `most_bits`.
-    pub fn new(model: &Model, most_bits: usize, meter: &mut Meter<'_>) -> Option<Self> {
-        let cells =
-            || model.actions().iter().flat_map(|action| model.states().iter().map(move |state| (state, action)));
+    /// `may_go_on` sees each common denominator as it grows, since one can be very long for a whole model.
+    pub fn new<E>(model: &Model, mut may_go_on: impl FnMut(&UBig) -> Result<(), E>) -> Result<Self, E> {
         let mut common = |denominators: &mut dyn Iterator<Item = &UBig>| {
             let mut seen = HashSet::new();
             denominators.filter(|denominator| seen.insert(*denominator)).try_fold(UBig::ONE, |common, denominator| {
-                meter.charge(40 * words(&common));
                 let common = common_denominator([&common, denominator]);
-                (common.bit_len() <= most_bits && !meter.exhausted()).then_some(common)
+                may_go_on(&common).map(|()| common)
             })
         };
-        let gains =
-            cells().map(|(state, action)| model.gain(state, action)).chain(model.terminal_gains().iter().flatten());
-        Some(Self {
-            transitions: common(&mut cells().map(|(state, action)| model.transition(state, action).total()))?,
-            emissions: common(&mut cells().map(|(state, action)| model.emission(action, state).total()))?,
+        let gains = model
+            .pairs()
+            .map(|(state, action)| model.gain(state, action))
+            .chain(model.terminal_gains().iter().flatten());
+        Ok(Self {
+            transitions: common(&mut model.pairs().map(|(state, action)| model.transition(state, action).total()))?,
+            emissions: common(&mut model.pairs().map(|(state, action)| model.emission(action, state).total()))?,
             rewards: common(&mut gains.map(Exact::denominator))?,
         })
     }
@@ -74,25 +71,4 @@ impl Integers {
         }
         value
     }
-}
-
-/// `sum + value × weight`.
-pub fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
-    if value.is_zero() {
-        sum
-    } else if weight.is_one() {
-        sum + value
-    } else {
-        sum + value * weight
-    }
-}
-
-/// The length of a number in 64-bit words.
-pub fn words(number: &UBig) -> usize {
-    number.bit_len() / 64 + 1
-}
-
-/// About how much memory a belief takes.
-pub fn belief_bytes(belief: &Belief) -> usize {
-    64 + belief.weights().len() * (40 + 8 * words(belief.total()))
 }
