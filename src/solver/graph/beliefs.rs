@@ -14,8 +14,8 @@ use crate::solver::float::{Rounding, ratio, rounded};
 use crate::solver::lanes::Vectors;
 use crate::solver::store::losses::Losses;
 
-/// Beliefs are multiplying once the frontier has this many more than the rest of the graph.
-const WIDEST_LEAD: usize = 64;
+/// Beliefs are multiplying once the frontier has this many more than half the rest of the graph.
+const WIDEST_LEAD: usize = 128;
 
 /// A belief, and how many of the coming observations are lost.
 pub type Node = (Belief, Blind);
@@ -98,7 +98,7 @@ impl<'m> Graph<'m> {
         while self.expanded() < size.min(self.nodes.len()) {
             let node = self.expanded();
             for action in self.model.actions().iter() {
-                if meter.exhausted() || self.nodes.len() > 2 * node + WIDEST_LEAD {
+                if meter.exhausted() || self.nodes.len() - node > node / 2 + WIDEST_LEAD {
                     return None;
                 }
                 let first = self.edges.len() as u32;
