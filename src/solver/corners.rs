@@ -13,6 +13,10 @@ use crate::model::{Belief, Index, State};
 /// This near the top, a search from each state would cost more than the search that it is to help.
 const UNSWEPT_STAGES: usize = 2;
 
+/// A sweep takes its share once for so many steps of the horizon, up to `MOST_SHARES`, as it has more to correct.
+const STEPS_PER_SHARE: f64 = 128.0;
+const MOST_SHARES: f64 = 8.0;
+
 /// What the slack is multiplied by each time that a stage overruns its share. Cost is steep in it, so gently at first.
 const LOOSENINGS: [f64; 3] = [1.15, 1.5, 3.0];
 
@@ -30,10 +34,11 @@ impl Sweep {
 }
 
 impl Schedule<'_, '_> {
-    /// Sweeps once, in about `ticks`. `gap` is the widest enclosure that the sweep serves.
-    pub(super) fn sweep(&mut self, sweep: &mut Sweep, gap: f64, ticks: u64) {
+    /// Sweeps once. `share` is in ticks, and `gap` is the widest enclosure that the sweep serves.
+    pub(super) fn sweep(&mut self, sweep: &mut Sweep, gap: f64, share: f64) {
         let (chain, top) = (self.store.chain(sweep.top), self.store.stage(sweep.top));
         let (horizon, loosest, distances) = (top.steps, gap / top.weight, self.store.distances(self.belief));
+        let ticks = (share * (horizon as f64 / STEPS_PER_SHARE).clamp(1.0, MOST_SHARES)) as u64;
         let (end, swept) = (self.budget.spent() + ticks, chain.len().saturating_sub(UNSWEPT_STAGES));
         let (mut slack, mut slacks) = (sweep.slack.unwrap_or(loosest / 64.0).min(loosest / 2.0), Vec::new());
         for (position, &stage) in chain.iter().enumerate() {
@@ -47,14 +52,14 @@ impl Schedule<'_, '_> {
             let taken = horizon - self.store.stage(stage).steps;
             let states: Vec<_> = (0..distances.len()).filter(|state| distances[*state] <= taken).collect();
             let start = self.budget.spent();
-            let share = end.saturating_sub(start) / (swept - position) as u64;
+            let allowed = end.saturating_sub(start) / (swept - position) as u64;
             for loosening in LOOSENINGS {
-                if self.search_corners(stage, &states, slack, share + share / 2) {
+                if self.search_corners(stage, &states, slack, allowed + allowed / 2) {
                     break;
                 }
                 slack = loosest.min(loosening * slack);
             }
-            if self.budget.spent() - start < share / 2 {
+            if self.budget.spent() - start < allowed / 2 {
                 slack *= 0.9;
             }
             slacks.push(slack);

@@ -28,7 +28,7 @@ const TICKS_BEFORE_THREADS: u64 = 1 << 22;
 /// Until then, a wide gap is no sign that the exact search has far to go.
 const TICKS_BEFORE_DOUBT: u64 = 1 << 25;
 
-/// What each kind of work gets at most, for each tick of the exact search.
+/// What each kind of work gets at most, for each tick of the exact search. A long sweep takes more.
 const DIVING: f64 = 0.3;
 const SWEEPING: f64 = 0.35;
 const NARROWING: f64 = 0.55;
@@ -130,7 +130,7 @@ impl Schedule<'_, '_> {
             self.take_turn(task, ticks * DIVING * task.curiosity, Task::dive);
         }
         let Some(widest) = open.iter().map(|task| task.gap()).reduce(f64::max) else { return };
-        self.sweep(sweep, widest, (ticks * SWEEPING) as u64 * open.len() as u64);
+        self.sweep(sweep, widest, ticks * SWEEPING * open.len() as f64);
         for task in open {
             let share = task.eagerness * (task.gap() / widest).max(0.25);
             self.take_turn(task, ticks * NARROWING * share, Task::narrow);
