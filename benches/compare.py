@@ -89,12 +89,16 @@ def run_once(command: list[str]) -> Run:
     return Run(seconds, usage.ru_maxrss // 1024, output)
 
 
+def median(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
 def run(*words: object) -> Run:
     """The median of as many runs, up to 21, as start within a second."""
     runs: list[Run] = []
     while len(runs) < 21 and sum(run.seconds for run in runs) < 1:
         runs.append(run_once([str(word) for word in words]))
-    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+    return median(runs)
 
 
 def solve(model: object, horizon: int, *options: object, blind: str = "none", limit: float = 20) -> Run:
@@ -178,17 +182,25 @@ def certificates(folder: Path) -> Rows:
 
 def threads(_: Path) -> Rows:
     yield ["Model", "h", "One thread", "Two threads", "Ratio"]
-    for case in (case for case in CASES if case.deep > case.base):
-        one, two = (solve(case.path(), case.deep, "--threads", count, limit=60) for count in (1, 2))
-        if one.output != two.output:
-            sys.exit(f"the thread count changed the output on {case.name}")
-        yield [case.name, case.deep, one.time(), two.time(), f"{one.seconds / two.seconds:.2f}"]
+    paths = {case.name: case.path() for case in CASES}
+    searches: list[tuple[str, object, int, list[str]]] = [
+        ("noisy grid, σ = 1/2", "noisy-grid", 10, ["--set", "sigma=1/2"]),
+        *((case.name, case.path(), case.deep, []) for case in CASES if case.deep > case.base),
+        ("bridge-repair", paths["bridge-repair"], 3000, []),
+    ]
+    for name, model, horizon, options in searches:
+        # In turns, so that a slow spell of the machine hits both.
+        runs = [solve(model, horizon, *options, "--threads", count, limit=60) for count in (1, 2) * 3]
+        if len({run.output for run in runs}) > 1:
+            sys.exit(f"the thread count changed the output on {name}")
+        one, two = median(runs[::2]), median(runs[1::2])
+        yield [name, horizon, one.time(), two.time(), f"{one.seconds / two.seconds:.2f}"]
 
 
 def growth(_: Path) -> Rows:
     yield ["Model", "h", "Time", "Memory"]
     paths = {case.name: case.path() for case in CASES}
-    for name, horizons in {"hallway2": [4, 5, 6], "network": [12, 48], "tiger.95": [100, 3000, 10000]}.items():
+    for name, horizons in {"hallway2": [4, 5, 6], "network": [12, 48], "tiger.95": [3000, 10000, 30000]}.items():
         for horizon in horizons:
             ours = solve(paths[name], horizon)
             yield [name, horizon, ours.summary(), f"{ours.megabytes} MB"]
