@@ -85,6 +85,10 @@ impl<'s> Search<'s> {
     }
 
     fn solve_with(&mut self, node: &Node<'_>, rows: &mut [f64], (least, leader): (f64, usize)) -> Option<Bounds> {
+        if node.stage.steps == 0 {
+            // The table is exact here, and a certificate has no other term, and no lemma, for the end.
+            return Some(Bounds { term: Term::TABLE, ..self.choose(node, rows, None)? });
+        }
         let (store, lower) = (self.store, rows[leader]);
         let mut best = None;
         if let Some(plan) = store.linear(node.view, leader, &mut self.meter) {

@@ -48,6 +48,14 @@ proptest! {
     }
 
     #[test]
+    fn terminal_values_that_tie_at_a_belief(mut dense in models_with(SMALL, zero_or_one(), zero_or_one())) {
+        // One for each state, so that any two equally likely states tie.
+        let states = dense.start.len();
+        dense.terminal = (0..states).map(|own| (0..states).map(|s| fraction((s == own).into(), 1)).collect()).collect();
+        confirm(&dense, 3, 12);
+    }
+
+    #[test]
     fn rewards_that_differ_by_1e_30(dense in models_with(SMALL, zero_or_one(), nudged(zero_or_one(), 30))) {
         confirm(&dense, 4, 9);
     }

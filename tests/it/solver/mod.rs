@@ -12,10 +12,12 @@ use proptest::test_runner::{Config, RngSeed};
 const ALL_KINDS: [Blind; 4] = [Blind::NEVER, Blind::Steps(1), Blind::Steps(2), Blind::Forever];
 
 /// The same cases on every run.
+/// `EVPO_SEED` picks other cases, and ten times as many.
 fn seeded(cases: u32) -> Config {
+    let seed = std::env::var("EVPO_SEED").ok().map(|seed| seed.parse().unwrap());
     Config {
-        cases,
-        rng_seed: RngSeed::Fixed(2023),
+        cases: if seed.is_some() { 10 * cases } else { cases },
+        rng_seed: RngSeed::Fixed(seed.unwrap_or(2023)),
         failure_persistence: None,
         max_shrink_iters: 200,
         ..Config::default()
