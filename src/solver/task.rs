@@ -38,13 +38,13 @@ pub struct Task {
 
 impl Task {
     pub fn new(stage: StageId, action: usize, bounds: Bounds) -> Self {
-        let first_gap = bounds.upper - bounds.lower;
+        let first_gap = bounds.gap();
         let (pass, eagerness, curiosity) = ((first_gap, BOLDEST_STEP), 1.0, LEAST_SHARE);
         Self { stage, action, bounds, is_solved: false, exact: None, saved: 0.0, first_gap, pass, eagerness, curiosity }
     }
 
     pub fn gap(&self) -> f64 {
-        self.bounds.upper - self.bounds.lower
+        self.bounds.gap()
     }
 
     /// Its share of a turn at the exact search, which is unlikely to end while narrowing is still far from doing so.

@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::expansion::Expansion;
 use super::node::Node;
-use super::{Bounds, Search};
+use super::{Bounds, Search, floor};
 
 /// A dive ends where the discounted gap is this part of the gap at its start.
 const DEPTH: f64 = 0.25;
@@ -25,7 +25,7 @@ impl<'s> Search<'s> {
     /// Dives once after `action`, and tightens the bounds on its loss.
     pub fn dive(&mut self, node: &Node<'_>, action: usize, bounds: &mut Bounds, random: &mut ChaCha8Rng) {
         let expansion = self.look_ahead(node, action, f64::INFINITY);
-        self.dive_through(node, expansion, DEPTH * (bounds.upper - bounds.lower), random);
+        self.dive_through(node, expansion, DEPTH * (bounds.gap()), random);
         let expansion = self.look_ahead(node, action, f64::INFINITY);
         self.adopt_plan(node, &expansion, bounds);
         bounds.raise_lower(expansion.lower, || self.term_of(node, &expansion));
@@ -36,8 +36,8 @@ impl<'s> Search<'s> {
     fn dive_through(&mut self, node: &Node<'_>, expansion: Expansion<'s>, negligible: f64, random: &mut ChaCha8Rng) {
         let negligible = negligible / expansion.discount;
         let excesses = expansion.branches.iter().map(|branch| {
-            let gap = self.floor(node.stage.weight, branch.bounds.upper) - branch.bounds.lower;
-            (gap - negligible * branch.mass).max(0.0)
+            let gap = floor(self.store.rounding, node.stage.weight, branch.bounds.upper) - branch.bounds.lower;
+            (gap - negligible * branch.child.mass).max(0.0)
         });
         let mut left = excesses.clone().sum::<f64>() * random.random::<f64>();
         let chosen = expansion.branches.iter().zip(excesses).find(|(_, excess)| {
@@ -45,7 +45,7 @@ impl<'s> Search<'s> {
             left < 0.0
         });
         if let Some((branch, _)) = chosen.filter(|_| !self.meter.exhausted()) {
-            self.descend((node, expansion.action, &expansion.weights), branch, |search, child| {
+            self.descend((node, expansion.action, &expansion.weights), branch.child, |search, child| {
                 search.dive_from(child, negligible, random);
                 None
             });
@@ -96,9 +96,9 @@ impl<'s> Search<'s> {
         self.estimate(&mut expansion);
         for index in 0..expansion.branches.len() {
             let branch = &expansion.branches[index];
-            let is_open = branch.bounds.lower < self.floor(node.stage.weight, branch.bounds.upper);
-            if is_open && expansion.lower < cutoff && branch.outcome.states.len() <= MOST_COVERED_STATES {
-                let found = self.descend((node, expansion.action, &expansion.weights), branch, Self::best_cover);
+            let is_open = branch.bounds.lower < floor(self.store.rounding, node.stage.weight, branch.bounds.upper);
+            if is_open && expansion.lower < cutoff && branch.child.outcome.states.len() <= MOST_COVERED_STATES {
+                let found = self.descend((node, expansion.action, &expansion.weights), branch.child, Self::best_cover);
                 expansion.branches[index].bounds.tighten(found);
                 self.back_up(&mut expansion);
             }
@@ -107,7 +107,7 @@ impl<'s> Search<'s> {
     }
 
     fn adopt_plan(&mut self, node: &Node<'_>, expansion: &Expansion<'_>, bounds: &mut Bounds) {
-        if expansion.upper < self.floor(0.0, bounds.upper) {
+        if expansion.upper < floor(self.store.rounding, 0.0, bounds.upper) {
             bounds.reduce_upper(expansion.upper, self.plan_of(node, expansion));
         }
     }

@@ -48,7 +48,7 @@ impl<'s> Search<'s> {
         let from = (node, expansion.action, &*expansion.weights);
         let solve = |search: &mut Self, branch: &mut Branch<'_>| {
             if !search.settle(from.2, branch) {
-                branch.bounds = search.descend(from, branch, Self::solve).unwrap_or(Bounds::at_least(0.0));
+                branch.bounds = search.descend(from, branch.child, Self::solve).unwrap_or(Bounds::at_least(0.0));
             }
         };
         // Until one path has been solved to the end, a second thread would only repeat that work beside the first.

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::node::{Node, Origin, round};
-use super::{Bounds, Goal, Search};
+use super::{Bounds, Search};
 use crate::solver::float::{Rounding, TINY};
 use crate::solver::lanes::{Lanes, Vectors, WIDTH, mask};
 use crate::solver::store::face::Outcome;
@@ -12,18 +12,29 @@ use crate::solver::store::plan::PlanId;
 use crate::solver::store::view::ViewId;
 use crate::solver::term::Term;
 
-/// One outcome of an action. Its weights and bounds are not normalised: they carry its probability.
-pub struct Branch<'s> {
+/// The belief after one outcome of an action. Its weights are not normalised: they sum to its probability, `mass`.
+#[derive(Clone, Copy)]
+pub struct Child<'s> {
     pub outcome: &'s Outcome,
     pub view: ViewId,
-    /// Where its weights begin.
+    /// Where its weights begin among the expansion's.
     start: usize,
     pub mass: f64,
+}
+
+impl Child<'_> {
+    #[inline]
+    pub fn weights(self, all: &[f64]) -> &[f64] {
+        &all[self.start..][..self.outcome.states.len()]
+    }
+}
+
+/// A child and what is known there. The bounds carry its probability too.
+pub struct Branch<'s> {
+    pub child: Child<'s>,
     /// The least product with the table, and the action that has it.
     least: (f64, usize),
     pub bounds: Bounds,
-    /// What it is about to be narrowed to.
-    pub goal: Option<Goal>,
 }
 
 #[derive(Default)]
@@ -54,10 +65,6 @@ impl<'s> Expansion<'s> {
         stack + size_of::<f64>() * self.weights.capacity() + size_of::<Branch<'_>>() * self.branches.capacity()
     }
 
-    pub fn weights_of(&self, branch: &Branch<'_>) -> &[f64] {
-        &self.weights[branch.start..][..branch.outcome.states.len()]
-    }
-
     /// Makes a branch for each outcome of the weights in `reached`, bounded from below by `table`. Returns the ticks.
     #[inline(always)]
     fn branch(&mut self, (outcomes, views): (&'s [Outcome], &[ViewId]), table: &Vectors, rounding: Rounding) -> usize {
@@ -75,7 +82,7 @@ impl<'s> Expansion<'s> {
             }
             let least = table.least_product(&outcome.states, weights);
             let bounds = Bounds::at_least(rounding.below(least.0));
-            self.branches.push(Branch { outcome, view: *view, start, mass, least, bounds, goal: None });
+            self.branches.push(Branch { child: Child { outcome, view: *view, start, mass }, least, bounds });
             start += weights.len();
         }
         self.upper = f64::INFINITY;
@@ -139,8 +146,8 @@ impl<'s> Search<'s> {
             return;
         }
         for branch in &mut expansion.branches {
-            let (view, states) = (self.store.view(branch.view), &*branch.outcome.states);
-            let weights = &expansion.weights[branch.start..][..states.len()];
+            let (view, states) = (self.store.view(branch.child.view), &*branch.child.outcome.states);
+            let weights = branch.child.weights(&expansion.weights);
             (branch.bounds.upper, branch.bounds.plan) = self.best_known(view, states, weights, branch.least);
         }
         self.back_up(expansion);
@@ -149,10 +156,10 @@ impl<'s> Search<'s> {
     /// Gives a branch its optimal plan, if the table's best action is linear and clearly ahead. This is the usual leaf.
     #[inline]
     pub(super) fn settle(&mut self, weights: &[f64], branch: &mut Branch<'_>) -> bool {
-        let (store, (least, leader), states) = (self.store, branch.least, &*branch.outcome.states);
-        let view = store.view(branch.view);
+        let (store, (least, leader), states) = (self.store, branch.least, &*branch.child.outcome.states);
+        let view = store.view(branch.child.view);
         let Some(plan) = store.linear(view, leader, &mut self.meter) else { return false };
-        let (table, weights) = (&store.stage(view.stage).table, &weights[branch.start..][..states.len()]);
+        let (table, weights) = (&store.stage(view.stage).table, branch.child.weights(weights));
         let (upper, clear) = (store.rounding.above(least), store.rounding.carried_above(least));
         self.meter.charge(10 + states.len() * table.blocks() / 2);
         let is_settled = store.simd.dispatch(
@@ -179,28 +186,28 @@ impl<'s> Search<'s> {
         is_settled
     }
 
-    /// Runs `search` at the belief of a branch, and returns its bounds times the branch's probability.
+    /// Runs `search` at a child, and returns its bounds times its probability.
     pub(super) fn descend(
         &mut self,
         (parent, action, weights): (&Node<'_>, Option<usize>, &[f64]),
-        branch: &Branch<'_>,
+        child: Child<'_>,
         search: impl FnOnce(&mut Self, &Node<'_>) -> Option<Bounds>,
     ) -> Option<Bounds> {
-        let (store, outcome) = (self.store, branch.outcome);
+        let (store, outcome) = (self.store, child.outcome);
         let mut normalised = self.spare_floats.pop().unwrap_or_default();
         normalised.clear();
-        let scale = 1.0 / branch.mass;
-        normalised.extend(weights[branch.start..][..outcome.states.len()].iter().map(|weight| weight * scale));
+        let scale = 1.0 / child.mass;
+        normalised.extend(child.weights(weights).iter().map(|weight| weight * scale));
         let origin = Origin::Reached { parent, action, outcome, belief: OnceLock::new() };
         let is_stale = parent.faint || store.floats.faint || normalised.iter().any(|weight| *weight <= TINY);
         let faint = is_stale && round(self.belief_from(&origin), &mut normalised);
-        let view = store.view(branch.view);
+        let view = store.view(child.view);
         let stage = store.stage(view.stage);
         let node = Node { view, stage, states: &outcome.states, weights: &normalised, faint, origin };
         let found = grow_stack(|| search(self, &node));
         self.spare_floats.push(normalised);
         let mut bounds = found?;
-        (bounds.lower, bounds.upper) = (bounds.lower * branch.mass, bounds.upper * branch.mass);
+        (bounds.lower, bounds.upper) = (bounds.lower * child.mass, bounds.upper * child.mass);
         if is_stale {
             // The fresh floats sum to 1, so the error of the mass no longer cancels.
             (bounds.lower, bounds.upper) = (store.rounding.below(bounds.lower), store.rounding.above(bounds.upper));

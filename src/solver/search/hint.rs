@@ -30,8 +30,8 @@ impl Search<'_> {
         // The table's bound on the parts that were left alone is at most its bound on their sum, the cover's rest.
         let searched = expansion.branches.iter().filter(|part| !part.bounds.term.is_table());
         let lemmas = searched.map(|part| {
-            let point = Point::Rounded(expansion.weights_of(part).into());
-            (self.record(part.view, point, part.bounds.term.clone()), Multiplier::Share(part.mass))
+            let point = Point::Rounded(part.child.weights(&expansion.weights).into());
+            (self.record(part.child.view, point, part.bounds.term.clone()), Multiplier::Share(part.child.mass))
         });
         bounds.raise_lower(store.rounding.carried_below(expansion.lower), || self.record_cover(|| lemmas.collect()));
         self.spare_expansions.push(expansion);

@@ -11,6 +11,7 @@ pub mod node;
 mod packing;
 pub mod recall;
 mod sharing;
+mod visit;
 mod widen;
 
 use expansion::Expansion;
@@ -18,6 +19,7 @@ use node::Node;
 use packing::{Packing, Problem};
 
 use super::budget::{Allowance, Budget, Meter};
+use super::float::Rounding;
 use super::lanes::least_of;
 use super::store::Store;
 use super::store::plan::PlanId;
@@ -45,6 +47,10 @@ impl Bounds {
         Self { lower, upper: f64::INFINITY, plan: PlanId::repeat(0), term: Term::TABLE }
     }
 
+    pub fn gap(&self) -> f64 {
+        self.upper - self.lower
+    }
+
     pub fn raise_lower(&mut self, lower: f64, term: impl FnOnce() -> Term) {
         if lower > self.lower {
             (self.lower, self.term) = (lower, term());
@@ -70,6 +76,20 @@ impl Bounds {
 pub struct Goal {
     pub cutoff: f64,
     pub slack: f64,
+}
+
+impl Goal {
+    /// The lower bound that meets this goal under `upper`, with `steps` discounted steps left.
+    #[inline]
+    fn needed(self, rounding: Rounding, steps: f64, upper: f64) -> f64 {
+        self.cutoff.min(upper - self.slack).min(floor(rounding, steps, upper))
+    }
+}
+
+/// The highest lower bound that floats can be expected to reach under `upper`, with `steps` discounted steps left.
+#[inline]
+fn floor(rounding: Rounding, steps: f64, upper: f64) -> f64 {
+    upper * (1.0 - rounding.noise(steps)) - NEGLIGIBLE
 }
 
 /// One thread's part of a search.
@@ -178,18 +198,6 @@ impl<'s> Search<'s> {
         node.view
             .library
             .offer(plan, node.weights.len(), ticks, &mut self.meter, |meter| store.plan_losses(plan, meter));
-    }
-
-    /// The lower bound that meets `goal` at a node whose upper bound is `upper`.
-    #[inline]
-    fn needed(&self, node: &Node<'_>, goal: Goal, upper: f64) -> f64 {
-        goal.cutoff.min(upper - goal.slack).min(self.floor(node.stage.weight, upper))
-    }
-
-    /// The highest lower bound that floats can be expected to reach under `upper`, with `steps` discounted steps left.
-    #[inline]
-    fn floor(&self, steps: f64, upper: f64) -> f64 {
-        upper * (1.0 - self.store.rounding.noise(steps)) - NEGLIGIBLE
     }
 
     fn pack(&mut self, problem: &Problem<'_>) -> f64 {

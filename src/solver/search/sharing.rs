@@ -8,6 +8,33 @@ use super::Search;
 use super::node::Node;
 use crate::solver::threads::{HEAVY_TICKS, Threads};
 
+/// Jobs that are handed out one at a time, so that each can depend on what the earlier ones found.
+pub trait Agenda: Send {
+    type Job: Send;
+    type Found;
+
+    /// Where the order makes no difference, `backwards` asks for the last job.
+    fn next(&mut self, backwards: bool) -> Option<Self::Job>;
+    fn note(&mut self, found: Self::Found);
+    /// At most this many.
+    fn jobs_left(&self) -> usize;
+}
+
+impl<'a, T: Send> Agenda for IterMut<'a, T> {
+    type Job = &'a mut T;
+    type Found = ();
+
+    fn next(&mut self, backwards: bool) -> Option<&'a mut T> {
+        if backwards { self.next_back() } else { Iterator::next(self) }
+    }
+
+    fn note(&mut self, (): ()) {}
+
+    fn jobs_left(&self) -> usize {
+        self.len()
+    }
+}
+
 impl Search<'_> {
     /// How many threads this search may use.
     pub fn thread_count(&self) -> usize {
@@ -46,35 +73,65 @@ impl Search<'_> {
         items: &mut [T],
         job: impl Fn(&mut Self, &mut T) + Sync,
     ) {
-        if items.len() > 1 && self.should_share(node) {
-            self.side_by_side(items, job);
-        } else {
-            items.iter_mut().for_each(|item| job(self, item));
+        self.work_through(node, &mut items.iter_mut(), job);
+    }
+
+    /// Does the jobs of an agenda of siblings below `node`.
+    #[inline]
+    pub(super) fn work_through<A: Agenda>(
+        &mut self,
+        node: &Node<'_>,
+        agenda: &mut A,
+        work: impl Fn(&mut Self, A::Job) -> A::Found + Sync,
+    ) {
+        if agenda.jobs_left() > 1 && self.should_share(node) {
+            return self.take_from(agenda, &work);
+        }
+        while let Some(job) = agenda.next(false) {
+            agenda.note(work(self, job));
         }
     }
 
     /// Does `job` for each item, with the help of any thread that is free.
     pub fn side_by_side<T: Send>(&mut self, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
         if self.threads.is_some() && items.len() > 1 {
-            self.take_from(&Mutex::new(items.iter_mut()), &job);
+            self.take_from(&mut items.iter_mut(), &job);
         } else {
             items.iter_mut().for_each(|item| job(self, item));
         }
     }
 
-    /// An offer that no thread takes up costs next to nothing, and the work goes on with this search's own buffers.
-    fn take_from<T: Send>(&mut self, queue: &Mutex<IterMut<'_, T>>, job: &(impl Fn(&mut Self, &mut T) + Sync)) {
+    fn take_from<A: Agenda>(&mut self, agenda: &mut A, work: &(impl Fn(&mut Self, A::Job) -> A::Found + Sync)) {
+        if let Some(first) = agenda.next(Threads::goes_backwards()) {
+            self.offer(&Mutex::new(agenda), first, work);
+        }
+    }
+
+    /// Does `first` and goes on, while the rest is on offer. If no thread takes that up, it has cost next to nothing.
+    fn offer<A: Agenda>(
+        &mut self,
+        agenda: &Mutex<&mut A>,
+        first: A::Job,
+        work: &(impl Fn(&mut Self, A::Job) -> A::Found + Sync),
+    ) {
         let (store, budget, allowance, threads) = (self.store, self.budget, self.meter.allowance, self.threads);
         let backwards = Threads::goes_backwards();
-        let next = || if backwards { queue.lock().next_back() } else { queue.lock().next() };
         let help = || {
-            let mut helper = (queue.lock().len() > 0).then(|| Self::new(store, budget, allowance, threads))?;
-            helper.take_from(queue, job);
+            let job = agenda.lock().next(Threads::goes_backwards())?;
+            let mut helper = Self::new(store, budget, allowance, threads);
+            helper.offer(agenda, job, work);
             Some(helper.meter.ticks())
         };
-        // The first is taken before the offer, or helpers could pass the offer on for ever.
-        let mine = next().into_iter().chain(std::iter::from_fn(next));
-        if let ((), Some(ticks)) = rayon::join(|| mine.for_each(|item| job(self, item)), help) {
+        let mine = || {
+            let mut next = Some(first);
+            while let Some(job) = next {
+                let found = work(self, job);
+                let mut agenda = agenda.lock();
+                agenda.note(found);
+                next = agenda.next(backwards);
+            }
+        };
+        if let ((), Some(ticks)) = rayon::join(mine, help) {
             self.meter.join(ticks);
         }
     }
