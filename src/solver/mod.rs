@@ -3,6 +3,7 @@
 mod budget;
 mod certificate;
 mod corners;
+mod digits;
 mod enclosure;
 mod float;
 mod graph;
@@ -155,7 +156,7 @@ impl<'m> Solver<'m> {
         self.budget.begin(share_of(deadline, 2));
         let answers = keys.iter().filter_map(|&(horizon, lost)| {
             let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
-            let gains = graph::action_gains(model, belief, horizon, blind, &self.budget)?;
+            let gains = graph::action_gains(model, belief, horizon, blind, (&self.budget, &self.threads))?;
             let answer = |gain| (model.sense().gain(Value::point(gain)), Bounds::at_least(0.0));
             Some(((horizon, lost), gains.into_iter().map(answer).collect()))
         });

@@ -12,7 +12,7 @@ use super::search::{Bounds, Search};
 use super::store::Store;
 use super::store::stage::StageId;
 use super::task::Task;
-use super::threads::Threads;
+use super::threads::{TICKS_BEFORE_THREADS, Threads};
 use crate::model::Belief;
 
 /// The first turn, which is enough for most small questions, and what each step of the horizon adds to it.
@@ -22,10 +22,7 @@ const FIRST_TURN_PER_STEP: u64 = 10_000;
 /// Past this, turns grow slowly, so that a time limit finds every value about equally served.
 const LONG_TURN: u64 = 1 << 28;
 
-/// Threads start once a question has taken this many ticks. On less they cost more than they save.
-const TICKS_BEFORE_THREADS: u64 = 1 << 22;
-
-/// Until then, a wide gap is no sign that the exact search has far to go.
+/// Until a question has taken this many ticks, a wide gap is no sign that the exact search has far to go.
 const TICKS_BEFORE_DOUBT: u64 = 1 << 25;
 
 /// What each kind of work gets at most, for each tick of the exact search. A long sweep takes more.

@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// Threads start once a question has taken this many ticks. On less they cost more than they save.
+pub const TICKS_BEFORE_THREADS: u64 = 1 << 22;
+
 /// A search that takes this many ticks is worth sharing.
 pub const HEAVY_TICKS: u64 = 15_000;
 

@@ -14,6 +14,7 @@ use beliefs::Graph;
 
 use super::Blind;
 use super::budget::{Allowance, Budget, Meter};
+use super::threads::Threads;
 use crate::model::{Belief, Model};
 use crate::number::Exact;
 
@@ -33,7 +34,7 @@ pub fn action_gains(
     belief: &Belief,
     horizon: usize,
     blind: Blind,
-    budget: &Budget,
+    (budget, threads): (&Budget, &Threads),
 ) -> Option<Vec<Exact>> {
     let allowance = Allowance::new(TICKS_PER_STEP * horizon.checked_sub(SHORT_HORIZON + 1)? as u64);
     let mut meter = Meter::new(budget, &allowance);
@@ -47,5 +48,5 @@ pub fn action_gains(
         }
         size *= GROWTH;
     };
-    values::exact_gains(&graph, &choices, &mut Meter::new(budget, &Allowance::new(u64::MAX)))
+    values::exact_gains(&graph, &choices, budget, threads)
 }

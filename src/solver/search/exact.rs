@@ -13,9 +13,8 @@ use super::expansion::{Branch, Expansion};
 use super::node::Node;
 use super::recall::LEMMA_INTERVAL;
 use super::{Bounds, Goal, NEGLIGIBLE, Search};
-use crate::number::Exact;
-use crate::solver::store::grow_stack;
-use crate::solver::store::plan::{PlanId, weigh};
+use crate::solver::store::gains::weigh;
+use crate::solver::store::plan::PlanId;
 use crate::solver::term::Term;
 
 impl<'s> Search<'s> {
@@ -25,23 +24,6 @@ impl<'s> Search<'s> {
         let solved = self.solve_expansion(node, &mut expansion);
         self.spare_expansions.push(expansion);
         solved
-    }
-
-    /// The exact gain of a plan at a node.
-    pub fn evaluate(&mut self, node: &Node<'_>, plan: PlanId) -> Option<Exact> {
-        self.evaluate_in_parallel(plan);
-        let belief = self.belief(node);
-        self.store.plan_value(plan, belief, &mut self.meter)
-    }
-
-    fn evaluate_in_parallel(&mut self, id: PlanId) {
-        let (store, plan) = (self.store, self.store.plan(id));
-        let stage = store.stage(store.view(plan.view).stage);
-        if self.is_heavy(stage.steps) && !plan.is_evaluated() && !self.meter.exhausted() {
-            let mut successors = plan.successors.iter().copied().unique().collect_vec();
-            self.side_by_side(&mut successors, |search, next| grow_stack(|| search.evaluate_in_parallel(*next)));
-        }
-        store.plan_gains(id, &mut self.meter);
     }
 
     fn solve_expansion(&mut self, node: &Node<'_>, expansion: &mut Expansion<'s>) -> Option<Bounds> {

@@ -1,6 +1,7 @@
 //! The search over beliefs. It minimises loss, which `store::losses` derives from the rewards.
 
 mod dive;
+mod evaluate;
 mod exact;
 mod expansion;
 mod hint;

@@ -2,6 +2,7 @@
 
 pub mod columns;
 pub mod face;
+pub mod gains;
 mod informed;
 mod library;
 pub mod losses;
@@ -89,7 +90,8 @@ impl<'m> Store<'m> {
         self.model.actions().count()
     }
 
-    fn integers(&self, meter: &mut Meter<'_>) -> Option<&Integers> {
+    /// `None` when the meter runs out.
+    pub fn integers(&self, meter: &mut Meter<'_>) -> Option<&Integers> {
         self.integers.get().or_else(|| {
             let integers = find_integers(self.model, usize::MAX, meter)?;
             Some(self.integers.get_or_init(|| integers))
