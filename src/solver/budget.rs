@@ -25,6 +25,7 @@ pub struct Budget {
     memory_limit: OnceLock<u64>,
     memory: AtomicU64,
     is_full: AtomicBool,
+    is_answered: AtomicBool,
     /// Ticks spent on the current question.
     spent: AtomicU64,
 }
@@ -37,6 +38,7 @@ impl Budget {
             memory_limit: limits.memory.map_or_else(OnceLock::new, OnceLock::from),
             memory: AtomicU64::new(0),
             is_full: AtomicBool::new(false),
+            is_answered: AtomicBool::new(false),
             spent: AtomicU64::new(0),
         }
     }
@@ -44,7 +46,17 @@ impl Budget {
     /// Starts a question that must be answered by `deadline`.
     pub fn begin(&mut self, deadline: Option<Instant>) {
         self.deadline = deadline;
-        (*self.spent.get_mut(), *self.is_full.get_mut()) = (0, false);
+        (*self.spent.get_mut(), *self.is_full.get_mut(), *self.is_answered.get_mut()) = (0, false, false);
+    }
+
+    /// Calls off the work that other threads are still doing for the question.
+    pub fn finish(&self) {
+        self.is_answered.store(true, Relaxed);
+    }
+
+    /// Whether the question has been answered, or a limit other than work has been reached.
+    pub fn is_over(&self) -> bool {
+        self.is_answered.load(Relaxed) || self.stop().is_some()
     }
 
     pub fn spent(&self) -> u64 {
@@ -65,7 +77,7 @@ impl Budget {
         (self.memory_limit.get().is_none() && total <= ALWAYS_AVAILABLE) || total <= self.memory_limit()
     }
 
-    /// Counts `bytes` as held until [`release_all`](Self::release_all).
+    /// Counts `bytes` as held until they are released.
     pub fn hold(&self, bytes: usize) {
         self.memory.fetch_add(bytes as u64, Relaxed);
     }
@@ -78,8 +90,12 @@ impl Budget {
         }
         self.hold(bytes);
         let result = work();
-        self.memory.fetch_sub(bytes as u64, Relaxed);
+        self.release(bytes);
         result
+    }
+
+    pub fn release(&self, bytes: usize) {
+        self.memory.fetch_sub(bytes as u64, Relaxed);
     }
 
     pub fn release_all(&mut self) {
@@ -183,7 +199,7 @@ impl<'a> Meter<'a> {
     fn report(&mut self) {
         let left = self.flush();
         self.next_report = TICKS_PER_CHECK;
-        self.exhausted |= left <= 0 || self.budget.stop().is_some();
+        self.exhausted |= left <= 0 || self.budget.is_over();
     }
 
     fn flush(&mut self) -> i64 {
@@ -198,6 +214,6 @@ impl<'a> Meter<'a> {
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
         self.flush();
-        self.budget.memory.fetch_sub(self.borrowed as u64, Relaxed);
+        self.budget.release(self.borrowed);
     }
 }

@@ -156,7 +156,7 @@ impl<'a, W: Write> Writer<'a, W> {
     }
 
     fn tightened(&self, stage: StageKey) -> impl Iterator<Item = (&'a (u32, u32), &'a Term)> + use<'a, W> {
-        self.store.and_then(|store| store.find_stage(stage)).into_iter().flat_map(|stage| &stage.tightened)
+        self.store.and_then(|store| store.find_stage(stage)).into_iter().flat_map(|stage| &stage.table.tightened)
     }
 
     /// A repeat goes on with itself.

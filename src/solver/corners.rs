@@ -8,6 +8,7 @@ use super::budget::{Allowance, Meter};
 use super::schedule::Schedule;
 use super::search::{Bounds, Goal};
 use super::store::stage::StageId;
+use super::store::table::Table;
 use crate::model::{Belief, Index, State};
 
 /// This near the top, a search from each state would cost more than the search that it is to help.
@@ -34,47 +35,64 @@ impl Sweep {
 }
 
 impl Schedule<'_, '_> {
-    /// Sweeps once. `share` is in ticks, and `gap` is the widest enclosure that the sweep serves.
-    pub(super) fn sweep(&mut self, sweep: &mut Sweep, gap: f64, share: f64) {
-        let (chain, top) = (self.store.chain(sweep.top), self.store.stage(sweep.top));
-        let (horizon, loosest, distances) = (top.steps, gap / top.weight, self.store.distances(self.belief));
+    /// Sweeps the stages that no other sweep has in this round, if memory allows.
+    ///
+    /// `share` is in ticks, and `gap` is the widest enclosure that the sweep serves.
+    pub(super) fn sweep(&self, sweep: &mut Sweep, gap: f64, share: f64) {
+        let (store, mut chain, top) = (&*self.store, self.store.chain(sweep.top), self.store.stage(sweep.top));
+        chain.retain(|stage| store.stage(*stage).swept.get().is_none());
+        if !self.budget.fits(2 * (chain.len() * top.table().bytes()) as u64) {
+            return;
+        }
+        let (horizon, loosest, distances) = (top.steps, gap / top.weight, store.distances(self.belief));
         let ticks = (share * (horizon as f64 / STEPS_PER_SHARE).clamp(1.0, MOST_SHARES)) as u64;
-        let (end, swept) = (self.budget.spent() + ticks, chain.len().saturating_sub(UNSWEPT_STAGES));
+        let (mut spent, searched) = (0, chain.len().saturating_sub(UNSWEPT_STAGES));
         let (mut slack, mut slacks) = (sweep.slack.unwrap_or(loosest / 64.0).min(loosest / 2.0), Vec::new());
-        for (position, &stage) in chain.iter().enumerate() {
-            if self.stop().is_some() {
+        for (position, &id) in chain.iter().enumerate() {
+            if self.is_over() {
                 return;
             }
-            self.store.refresh_table(stage, &mut Meter::new(self.budget, &Allowance::new(u64::MAX)));
-            if position >= swept {
-                continue;
-            }
-            let taken = horizon - self.store.stage(stage).steps;
-            let states: Vec<_> = (0..distances.len()).filter(|state| distances[*state] <= taken).collect();
-            let start = self.budget.spent();
-            let allowed = end.saturating_sub(start) / (swept - position) as u64;
-            for loosening in LOOSENINGS {
-                if self.search_corners(stage, &states, slack, allowed + allowed / 2) {
-                    break;
+            let (stage, unlimited) = (store.stage(id), Allowance::new(u64::MAX));
+            let (mut table, mut meter) = (stage.table.clone(), Meter::new(self.budget, &unlimited));
+            store.inform(&mut table, stage, &mut meter);
+            spent += meter.ticks();
+            drop(meter);
+            if position < searched {
+                let is_reached = |state: &usize| distances[*state] <= horizon - stage.steps;
+                let states: Vec<_> = (0..distances.len()).filter(is_reached).collect();
+                let (start, allowed) = (spent, ticks.saturating_sub(spent) / (searched - position) as u64);
+                for loosening in LOOSENINGS {
+                    let (is_done, ticks) = self.search_corners((id, &mut table), &states, slack, allowed + allowed / 2);
+                    spent += ticks;
+                    if is_done {
+                        break;
+                    }
+                    slack = loosest.min(loosening * slack);
                 }
-                slack = loosest.min(loosening * slack);
+                if spent - start < allowed / 2 {
+                    slack *= 0.9;
+                }
+                slacks.push(slack);
             }
-            if self.budget.spent() - start < allowed / 2 {
-                slack *= 0.9;
-            }
-            slacks.push(slack);
+            self.budget.hold(table.rows.bytes());
+            stage.swept.get_or_init(|| table);
         }
         slacks.sort_by(f64::total_cmp);
-        let was_easy = self.budget.spent() + ticks / 2 < end;
-        sweep.slack = slacks.get(swept / 2).map(|median| median * if was_easy { 0.125 } else { 0.75 });
+        sweep.slack = slacks.get(searched / 2).map(|median| median * if spent < ticks / 2 { 0.125 } else { 0.75 });
     }
 
-    /// Whether every entry was brought within its slack.
-    fn search_corners(&mut self, stage: StageId, states: &[usize], slack: f64, ticks: u64) -> bool {
-        let (at, actions) = (self.store.stage(stage), self.store.actions());
-        let slack = slack * at.weight;
+    /// Whether every entry was brought within its slack, and the ticks taken.
+    fn search_corners(
+        &self,
+        (stage, table): (StageId, &mut Table),
+        states: &[usize],
+        slack: f64,
+        ticks: u64,
+    ) -> (bool, u64) {
+        let (store, actions) = (&*self.store, self.store.actions());
+        let slack = slack * store.stage(stage).weight;
         let mut corners: Vec<(usize, Vec<Bounds>)> = states.iter().map(|state| (*state, Vec::new())).collect();
-        let is_done = self.search(ticks, |search| {
+        let outcome = self.search(ticks, |search| {
             search.side_by_side(&mut corners, |search, (state, found)| {
                 if search.meter.exhausted() {
                     return;
@@ -82,19 +100,20 @@ impl Schedule<'_, '_> {
                 search.at(stage, &Belief::certain(State::new(*state)), |search, node| {
                     found.extend((0..actions).map(|action| {
                         let mut bounds = search.first_bounds(node, action);
+                        bounds.lower = store.rounding.below(table.rows.get(action, *state));
                         let goal = Goal { cutoff: bounds.upper - slack, slack };
                         search.narrow_action(node, action, &mut bounds, 0.0, goal);
                         bounds
                     }));
                 });
             });
-            !search.meter.exhausted()
+            (!search.meter.exhausted(), search.meter.ticks())
         });
         for (state, found) in corners {
             for (action, bounds) in found.into_iter().enumerate() {
-                self.store.tighten(stage, state, action, bounds.lower, bounds.term);
+                store.tighten(table, (state, action), bounds.lower, bounds.term);
             }
         }
-        is_done
+        outcome
     }
 }

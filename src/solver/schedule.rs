@@ -4,6 +4,8 @@
 //! then better plans, tighter tables and a narrower enclosure. A search that is cut off loses little, since its
 //! finished parts are remembered. So no value starves another, and stopping at any time gives true bounds.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::Stop;
 use super::budget::{Allowance, Budget, TICKS_PER_UNIT};
 use super::corners::Sweep;
@@ -18,6 +20,9 @@ use crate::model::Belief;
 /// The first turn, which is enough for most small questions, and what each step of the horizon adds to it.
 const FIRST_TURN: u64 = 500_000;
 const FIRST_TURN_PER_STEP: u64 = 10_000;
+
+/// Below this, a sweep does so little at each stage that a free thread does better to go on with the exact search.
+const THIN_TURN_PER_STEP: u64 = 100_000;
 
 /// Past this, turns grow slowly, so that a time limit finds every value about equally served.
 const LONG_TURN: u64 = 1 << 28;
@@ -52,26 +57,63 @@ impl Schedule<'_, '_> {
         let mut sweeps: Vec<_> = stages.iter().map(|top| Sweep::new(*top)).collect();
         let horizon = stages.first().map_or(0, |stage| self.store.stage(*stage).steps);
         let mut turn = FIRST_TURN + FIRST_TURN_PER_STEP * horizon as u64;
-        let stop = loop {
-            let open = tasks.iter().filter(|task| task.exact.is_none()).count() as u64;
-            let ticks = turn.min(self.ticks_left().div_ceil(2 * open.max(1))) as f64;
-            tasks.chunks_mut(actions).for_each(|tasks| self.solve_each(tasks, ticks));
-            if tasks.iter().all(|task| task.exact.is_some()) {
-                break None;
-            }
-            if let Some(stop) = self.stop() {
-                break Some(stop);
-            }
-            // A sweep is many short searches, so it enters the pool once for all.
-            self.threads.run(self.may_use_threads(), |_| {
-                for (sweep, tasks) in sweeps.iter_mut().zip(tasks.chunks_mut(actions)) {
-                    self.enclose_each(tasks, sweep, ticks);
-                }
-            });
+        let mut ticks = turn as f64;
+        if turn > TICKS_BEFORE_THREADS && self.is_free_to_vary() && self.threads.are_several() {
+            // A long first turn is worth sharing too, once a short one has failed.
+            self.solve_all(&mut tasks, TICKS_BEFORE_THREADS);
+        } else {
+            ticks = self.solve_all(&mut tasks, turn);
+        }
+        while !self.is_over() {
             turn += turn / if turn < LONG_TURN { 2 } else { 16 };
-        };
+            // A sweep is many short searches, so the round enters the pool once for all.
+            ticks = self.threads.run(self.may_use_threads(), |parallel| {
+                let mut enclose_all = |tasks: &mut [Task]| {
+                    for (sweep, tasks) in sweeps.iter_mut().zip(tasks.chunks_mut(actions)) {
+                        self.enclose_each(tasks, sweep, ticks);
+                    }
+                };
+                if parallel {
+                    return self.solve_beside(&mut tasks, turn, enclose_all);
+                }
+                enclose_all(&mut tasks);
+                self.solve_all(&mut tasks, turn)
+            });
+            self.budget.release(self.store.drop_old_tables());
+        }
         share_plans(&mut tasks, actions);
-        (tasks, stop)
+        (tasks, self.stop())
+    }
+
+    /// Like `solve_all`, while another thread encloses. The two seldom meet, so they share even a thin chain of stages.
+    fn solve_beside(&self, tasks: &mut [Task], turn: u64, enclose_all: impl FnOnce(&mut [Task]) + Send) -> f64 {
+        let (mut enclosed, is_enclosed) = (tasks.to_vec(), AtomicBool::new(false));
+        let is_thin = turn < THIN_TURN_PER_STEP * self.store.stage(tasks[0].stage).steps as u64;
+        let enclose = || {
+            enclose_all(&mut enclosed);
+            is_enclosed.store(true, Relaxed);
+        };
+        let solve = || {
+            let ticks = self.solve_all(tasks, turn);
+            while is_thin && !is_enclosed.load(Relaxed) && !self.is_over() {
+                self.solve_all(tasks, turn / 2);
+            }
+            ticks
+        };
+        let ((), ticks) = rayon::join(enclose, solve);
+        tasks.iter_mut().zip(enclosed).for_each(|(task, enclosed)| task.merge(enclosed));
+        ticks
+    }
+
+    /// Gives every stage a turn at the exact search, and returns the ticks for each open value.
+    fn solve_all(&self, tasks: &mut [Task], turn: u64) -> f64 {
+        let open = |tasks: &[Task]| tasks.iter().filter(|task| task.exact.is_none()).count() as u64;
+        let ticks = turn.min(self.ticks_left().div_ceil(2 * open(tasks).max(1))) as f64;
+        tasks.chunks_mut(self.store.actions()).for_each(|tasks| self.solve_each(tasks, ticks));
+        if open(tasks) == 0 {
+            self.budget.finish();
+        }
+        ticks
     }
 
     fn new_tasks(&self, stages: &[StageId]) -> Vec<Task> {
@@ -109,17 +151,17 @@ impl Schedule<'_, '_> {
         for task in open {
             task.saved += (1.0 - FOCUS) * share(task) + std::mem::take(&mut handed_on);
             if task.saved >= least {
-                let (turn, start) = (std::mem::take(&mut task.saved), self.budget.spent());
-                self.take_turn(task, turn, Task::solve);
+                let turn = std::mem::take(&mut task.saved);
+                let taken = self.take_turn(task, turn, Task::solve);
                 if task.exact.is_some() {
-                    handed_on = least.max(turn - (self.budget.spent() - start) as f64);
+                    handed_on = least.max(turn - taken as f64);
                 }
             }
         }
     }
 
     /// Works on those enclosures of one stage's actions that floats can still narrow. The widest gets most.
-    fn enclose_each(&mut self, tasks: &mut [Task], sweep: &mut Sweep, ticks: f64) {
+    fn enclose_each(&self, tasks: &mut [Task], sweep: &mut Sweep, ticks: f64) {
         let noise = |task: &Task| self.store.rounding.noise(self.store.stage(task.stage).weight) * task.bounds.upper;
         let mut open: Vec<_> =
             tasks.iter_mut().filter(|task| !task.is_solved && task.gap() > 2.0 * noise(task)).collect();
@@ -139,21 +181,32 @@ impl Schedule<'_, '_> {
             .map_or(u64::MAX, |units| units.saturating_mul(TICKS_PER_UNIT).saturating_sub(self.budget.spent()))
     }
 
-    pub(super) fn stop(&self) -> Option<Stop> {
+    fn stop(&self) -> Option<Stop> {
         self.budget.stop().or((self.ticks_left() == 0).then_some(Stop::WorkLimit))
     }
 
-    fn take_turn(&self, task: &mut Task, ticks: f64, job: fn(&mut Task, &mut Search<'_>, &Node<'_>)) {
-        if self.stop().is_none() {
-            self.search(ticks as u64, |search| {
-                search.at(task.stage, self.belief, |search, node| job(task, search, node))
-            });
+    pub(super) fn is_over(&self) -> bool {
+        self.budget.is_over() || self.ticks_left() == 0
+    }
+
+    /// Returns the ticks taken.
+    fn take_turn(&self, task: &mut Task, ticks: f64, job: fn(&mut Task, &mut Search<'_>, &Node<'_>)) -> u64 {
+        if self.is_over() {
+            return 0;
         }
+        self.search(ticks as u64, |search| {
+            search.at(task.stage, self.belief, |search, node| job(task, search, node));
+            search.meter.ticks()
+        })
     }
 
     /// With threads, where a work limit falls and which proof is found would depend on timing.
+    fn is_free_to_vary(&self) -> bool {
+        self.work_limit.is_none() && self.store.records.is_none()
+    }
+
     fn may_use_threads(&self) -> bool {
-        self.work_limit.is_none() && self.store.records.is_none() && self.budget.spent() >= TICKS_BEFORE_THREADS
+        self.is_free_to_vary() && self.budget.spent() >= TICKS_BEFORE_THREADS
     }
 
     /// Runs a search that may take `ticks`.

@@ -18,6 +18,7 @@ const NARROW: f64 = 1e-4;
 /// The most of the gap that one pass of narrowing aims to close.
 const BOLDEST_STEP: f64 = 0.5;
 
+#[derive(Clone)]
 pub struct Task {
     pub stage: StageId,
     pub action: usize,
@@ -41,6 +42,13 @@ impl Task {
         let first_gap = bounds.gap();
         let (pass, eagerness, curiosity) = ((first_gap, BOLDEST_STEP), 1.0, LEAST_SHARE);
         Self { stage, action, bounds, is_solved: false, exact: None, saved: 0.0, first_gap, pass, eagerness, curiosity }
+    }
+
+    /// Takes in a copy that was enclosed while this one was at the exact search.
+    pub fn merge(&mut self, enclosed: Self) {
+        if !self.is_solved {
+            *self = Self { saved: self.saved, ..enclosed };
+        }
     }
 
     pub fn gap(&self) -> f64 {

@@ -27,6 +27,10 @@ impl Threads {
         Self { wanted, pool: OnceLock::new(), heavy_steps: AtomicUsize::new(usize::MAX) }
     }
 
+    pub fn are_several(&self) -> bool {
+        self.wanted != Some(1)
+    }
+
     /// Runs `work` in the pool if that is `allowed` and there is one, and tells it which.
     pub fn run<R: Send>(&self, allowed: bool, work: impl FnOnce(bool) -> R + Send) -> R {
         let start = || {

@@ -106,7 +106,7 @@ impl<'s> Search<'s> {
     pub(super) fn expand(&mut self, node: &Node<'_>, action: usize) -> Expansion<'s> {
         let store = self.store;
         let (step, outcomes, children) = store.children(store.view(node.view.id), action, &mut self.meter);
-        let table = &store.stage(node.stage.next).table;
+        let table = store.stage(node.stage.next).table();
         let mut expansion = self.spare_expansions.pop().unwrap_or_default();
         let bytes = expansion.bytes();
         let ticks = store.simd.dispatch(
@@ -132,7 +132,7 @@ impl<'s> Search<'s> {
         expansion.reached.as_flattened_mut()[..node.weights.len()].copy_from_slice(node.weights);
         let ticks = self.store.simd.dispatch(
             #[inline(always)]
-            || expansion.branch((parts, views), &node.stage.table, self.store.rounding),
+            || expansion.branch((parts, views), node.stage.table(), self.store.rounding),
         );
         self.meter.charge(ticks);
         (expansion.action, expansion.immediate, expansion.discount) = (None, 0.0, 1.0);
@@ -159,7 +159,7 @@ impl<'s> Search<'s> {
         let (store, (least, leader), states) = (self.store, branch.least, &*branch.child.outcome.states);
         let view = store.view(branch.child.view);
         let Some(plan) = store.linear(view, leader, &mut self.meter) else { return false };
-        let (table, weights) = (&store.stage(view.stage).table, branch.child.weights(weights));
+        let (table, weights) = (store.stage(view.stage).table(), branch.child.weights(weights));
         let (upper, clear) = (store.rounding.above(least), store.rounding.carried_above(least));
         self.meter.charge(10 + states.len() * table.blocks() / 2);
         let is_settled = store.simd.dispatch(

@@ -138,14 +138,14 @@ impl<'s> Search<'s> {
                 .map(|(state, weight)| weight * vectors.get(action, *state as usize))
                 .sum()
         };
-        let mut bounds = Bounds::at_least(self.store.rounding.below(product(&node.stage.table)));
+        let mut bounds = Bounds::at_least(self.store.rounding.below(product(node.stage.table())));
         bounds.reduce_upper(self.store.rounding.above(product(&node.stage.repeat)), PlanId::repeat(action));
         bounds
     }
 
     /// The table's lower bound for each action, then the least product and its action.
     fn table_rows(&mut self, node: &Node<'_>) -> (Vec<f64>, (f64, usize)) {
-        let (table, rounding) = (&node.stage.table, self.store.rounding);
+        let (table, rounding) = (node.stage.table(), self.store.rounding);
         let mut rows = self.spare_floats.pop().unwrap_or_default();
         rows.clear();
         self.meter.charge(40 + node.weights.len() * (1 + table.blocks()));

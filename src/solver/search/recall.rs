@@ -91,7 +91,7 @@ impl Search<'_> {
     }
 
     fn cover_from(&mut self, node: &Node<'_>, known: &Columns, bounds: &mut Bounds, wanted: Option<f64>) {
-        let (rounding, table, belief) = (self.store.rounding, &node.stage.table, node.weights);
+        let (rounding, table, belief) = (self.store.rounding, node.stage.table(), node.weights);
         let base: Vec<f64> = node.states.iter().map(|state| table.least_entry(*state as usize)).collect();
         self.meter.charge(80 + 6 * belief.len());
         let problem = Problem {

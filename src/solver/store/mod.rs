@@ -9,6 +9,7 @@ pub mod losses;
 pub mod memo;
 pub mod plan;
 pub mod stage;
+pub mod table;
 pub mod view;
 
 use std::hash::BuildHasherDefault;
@@ -22,7 +23,7 @@ use losses::Losses;
 use parking_lot::Mutex;
 use plan::Plan;
 use stage::{Stage, StageId};
-use view::{View, ViewId};
+use view::View;
 
 use super::budget::Meter;
 use super::float::Rounding;
@@ -55,7 +56,6 @@ pub struct Store<'m> {
     faces: boxcar::Vec<Face>,
     face_ids: Mutex<HashMap<Arc<[u32]>, FaceId>>,
     views: boxcar::Vec<View>,
-    view_ids: Mutex<HashMap<(StageId, FaceId), ViewId>>,
     plans: boxcar::Vec<Plan>,
 }
 
@@ -81,7 +81,6 @@ impl<'m> Store<'m> {
             faces: boxcar::Vec::new(),
             face_ids: Mutex::default(),
             views: boxcar::Vec::new(),
-            view_ids: Mutex::default(),
             plans: boxcar::Vec::new(),
         })
     }

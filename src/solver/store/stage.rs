@@ -1,16 +1,17 @@
 //! Stages: a number of steps left, with a number of them blind, and the bounds that hold there for every belief.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use dashu_int::UBig;
 
 use super::Store;
+use super::table::Table;
+use super::view::ViewIndex;
 use crate::model::{Belief, Index};
 use crate::solver::budget::{Budget, Meter};
 use crate::solver::lanes::Vectors;
-use crate::solver::term::Term;
 
 /// A stage comes later in the store than the stage after it in time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,18 +29,19 @@ pub struct Stage {
     pub next: StageId,
     /// The immediate loss of each action.
     pub losses: Arc<Vectors>,
-    /// For each action, a vector whose product with any belief is at most the action's total loss there.
-    pub table: Vectors,
+    pub table: Table,
+    /// The table that this round's sweep has made, if any.
+    pub swept: OnceLock<Table>,
     /// For each action, the total loss of taking it at every step.
     pub repeat: Arc<Vectors>,
     /// Σ γ^t over the steps left.
     pub weight: f64,
-    /// Why the entries of `table` that beat the informed bound hold, by (state, action). Kept only for certificates.
-    pub tightened: BTreeMap<(u32, u32), Term>,
     /// What exact values here are multiplied by, besides the rewards' denominator.
     pub scale: OnceLock<UBig>,
     /// Whether the exact search has finished a belief here.
     pub has_solution: AtomicBool,
+    /// Boxed, since threads write there while they read the rest.
+    pub views: Box<ViewIndex>,
 }
 
 impl Stage {
@@ -49,13 +51,20 @@ impl Stage {
             blind: 0,
             next: StageId::END,
             losses: losses.clone(),
-            table: Vectors::clone(losses),
+            table: Vectors::clone(losses).into(),
+            swept: OnceLock::new(),
             repeat: losses.clone(),
             weight: 0.0,
-            tightened: BTreeMap::new(),
             scale: UBig::ONE.into(),
             has_solution: true.into(),
+            views: Box::default(),
         }
+    }
+
+    /// The rows of the newest table.
+    #[inline]
+    pub fn table(&self) -> &Vectors {
+        &self.swept.get().unwrap_or(&self.table).rows
     }
 
     pub fn sees(&self) -> bool {
@@ -97,7 +106,6 @@ impl Store<'_> {
             next = StageId(self.stages.len() as u32);
             self.stages.push(stage);
             self.stage_ids.insert(key(left), next);
-            self.refresh_table(next, meter);
             if meter.exhausted() {
                 return None;
             }
@@ -114,29 +122,22 @@ impl Store<'_> {
             meter.hold(losses.bytes());
         }
         meter.hold(losses.bytes() + 2 * size_of::<Stage>());
-        Stage {
+        let mut table = Vectors::zeros(losses.count(), self.model.states().count()).into();
+        let stage = Stage {
             steps,
             blind,
             next,
-            table: Vectors::zeros(losses.count(), self.model.states().count()),
+            table: Vectors::zeros(0, 0).into(),
+            swept: OnceLock::new(),
             losses,
             repeat: self.repeats[steps - 1].clone(),
             weight: 1.0 + self.floats.discount * after.weight,
-            tightened: BTreeMap::new(),
             scale: OnceLock::new(),
             has_solution: false.into(),
-        }
-    }
-
-    /// Raises a stage's table to the informed bound over the table after it.
-    pub fn refresh_table(&mut self, stage: StageId, meter: &mut Meter<'_>) {
-        let (later, rest) = self.stages.split_at_mut(stage.0 as usize);
-        let Stage { table, losses, next, blind, .. } = &mut rest[0];
-        let (floats, next, rounding) = (&self.floats, &later[next.0 as usize].table, self.rounding);
-        self.simd.dispatch(
-            #[inline(always)]
-            || floats.raise_to_informed(table, (losses, next), *blind > 0, rounding, meter),
-        );
+            views: Box::default(),
+        };
+        self.inform(&mut table, &stage, meter);
+        Stage { table, ..stage }
     }
 
     /// `stage` and every stage after it but the end, latest in time first.
@@ -145,17 +146,6 @@ impl Store<'_> {
         let mut chain: Vec<_> = stages.take_while(|stage| *stage != StageId::END).collect();
         chain.reverse();
         chain
-    }
-
-    /// Raises one entry of a table to `lower`, which `term` proves.
-    pub fn tighten(&mut self, stage: StageId, state: usize, action: usize, lower: f64, term: Term) {
-        let stage = &mut self.stages[stage.0 as usize];
-        if lower > stage.table.get(action, state) {
-            stage.table.set(action, state, lower);
-            if self.records.is_some() {
-                stage.tightened.insert((state as u32, action as u32), term);
-            }
-        }
     }
 
     /// The fewest steps from `belief` to each state, and `usize::MAX` where there is no way.

@@ -6,7 +6,10 @@
 
 use std::sync::OnceLock;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 
 use super::face::{FaceId, Outcome, Step};
 use super::library::Library;
@@ -30,6 +33,10 @@ pub struct View {
     pub library: Library,
     pub memo: Memo,
 }
+
+/// The views of one stage.
+#[derive(Default)]
+pub struct ViewIndex(Mutex<HashMap<FaceId, ViewId, FxBuildHasher>>);
 
 /// What is known about one action on a view.
 #[derive(Default)]
@@ -62,7 +69,7 @@ impl Store<'_> {
 
     pub fn view_of(&self, stage: StageId, face: FaceId, meter: &mut Meter<'_>) -> &View {
         let create = || {
-            let moves: Box<[Move]> = (0..self.stage(stage).table.count()).map(|_| Move::default()).collect();
+            let moves: Box<[Move]> = (0..self.stage(stage).table().count()).map(|_| Move::default()).collect();
             meter.hold(size_of::<View>() + size_of_val(&*moves) + 48);
             let view = |index| View {
                 id: ViewId(index as u32),
@@ -77,7 +84,7 @@ impl Store<'_> {
             };
             ViewId(self.views.push_with(view) as u32)
         };
-        self.view(*self.view_ids.lock().entry((stage, face)).or_insert_with(create))
+        self.view(*self.stage(stage).views.0.lock().entry(face).or_insert_with(create))
     }
 
     /// The step that `action` takes from `view`, its outcomes, and the view of each.
@@ -180,9 +187,10 @@ impl Store<'_> {
     /// The first action whose row of the table is, to within rounding, the least in every one of `states`.
     fn likely_dominant(&self, stage: &Stage, states: &[u32]) -> Option<usize> {
         let is_least = |action, state| {
-            self.rounding.below(stage.table.get(action, state)) <= self.rounding.above(stage.table.least_entry(state))
+            self.rounding.below(stage.table().get(action, state))
+                <= self.rounding.above(stage.table().least_entry(state))
         };
-        (0..stage.table.count()).find(|action| states.iter().all(|state| is_least(*action, *state as usize)))
+        (0..stage.table().count()).find(|action| states.iter().all(|state| is_least(*action, *state as usize)))
     }
 
     fn outdoes(
@@ -195,7 +203,7 @@ impl Store<'_> {
         if rival == leader {
             return Ok(true);
         }
-        let (table, states) = (&self.stage(view.stage).table, &self.face(view.face).states);
+        let (table, states) = (self.stage(view.stage).table(), &self.face(view.face).states);
         meter.charge(2 * states.len());
         let mut close = false;
         for (loss, state) in self.plan_losses(plan, meter).iter().zip(states.iter()) {
