@@ -69,7 +69,7 @@ fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver
         let blind = if reading == Some(Hint::OpenLoop) { Blind::Forever } else { Blind::NEVER };
         solver.expired().is_none().then(|| solver.action_values(&place.belief, steps, &[blind]))?.ok()?.q.pop()?
     };
-    let v = model.sense().gain(q.iter().map(|q| model.sense().gain(q.clone())).reduce(|a, b| a.greater(&b))?);
+    let v = model.sense().gain(Value::greatest(&q.iter().map(|q| model.sense().gain(q.clone())).collect::<Vec<_>>()));
     Some(estimates.iter().fold((0.0, 0.0), |(least, most), estimate| {
         let number = to_float(&estimate.number) * if reading == Some(Hint::Negated) { -1.0 } else { 1.0 };
         let (lower, upper) = estimate.action.map_or(&v, |action| &q[action.position()]).approximate();
