@@ -12,6 +12,10 @@ mod running;
 mod solution;
 mod verified;
 
+/// For this module's own memory, as in the command line.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     use pyo3::prelude::*;

@@ -52,6 +52,10 @@ enum Command {
     },
 }
 
+/// With the system's allocator, threads that free each other's memory wait on its locks.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::run(&args),
