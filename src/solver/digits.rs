@@ -19,8 +19,6 @@ pub struct Run {
 }
 
 impl Run {
-    pub const WHOLE: Self = Self { start: 0, end: usize::MAX };
-
     /// At most `most` runs that make up any number, and are about equal on one as long as `typical`.
     pub fn cut(typical: &UBig, most: usize) -> Vec<Self> {
         let length = typical.as_words().len();

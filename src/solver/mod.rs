@@ -24,6 +24,7 @@ use std::time::Instant;
 
 use budget::{Allowance, Budget, Meter};
 use certificate::{Claim, StageKey};
+use graph::Iteration;
 use itertools::Itertools;
 pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
@@ -101,7 +102,7 @@ impl<'m> Solver<'m> {
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
     pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
         let mut keys = self.begin(belief, horizon, blind)?;
-        let mut answers = self.iterate(belief, &keys);
+        let mut answers = self.iterate(belief, horizon, &keys);
         keys.retain(|key| !answers.contains_key(key));
         let stop = self.search(belief, &keys, false, &mut answers);
         Ok(tabulate(&answers, stop, horizon, blind))
@@ -148,15 +149,16 @@ impl<'m> Solver<'m> {
     ///
     /// It keeps nothing, so later questions go to the search. So do those with a work limit, whose enclosures must be
     /// the same with a certificate as without.
-    fn iterate(&mut self, belief: &Belief, keys: &[StageKey]) -> Answers {
+    fn iterate(&mut self, belief: &Belief, horizon: usize, keys: &[StageKey]) -> Answers {
         if !std::mem::take(&mut self.is_first_question) || self.limits.work.is_some() {
             return Answers::new();
         }
         let (model, deadline) = (self.model, self.budget.deadline);
         self.budget.begin(share_of(deadline, 2));
-        let answers = keys.iter().filter_map(|&(horizon, lost)| {
+        let iteration = Iteration::new(model, horizon, &self.budget, &self.threads);
+        let answers = keys.iter().filter_map(|&(_, lost)| {
             let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
-            let gains = graph::action_gains(model, belief, horizon, blind, (&self.budget, &self.threads))?;
+            let gains = iteration.as_ref()?.action_gains(belief, blind)?;
             let answer = |gain| (model.sense().gain(Value::point(gain)), Bounds::at_least(0.0));
             Some(((horizon, lost), gains.into_iter().map(answer).collect()))
         });

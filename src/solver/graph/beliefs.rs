@@ -35,7 +35,7 @@ pub struct Edge {
 pub struct Graph<'m> {
     pub model: &'m Model,
     pub rounding: Rounding,
-    losses: Losses,
+    losses: &'m Losses,
     discount: f64,
     /// In breadth-first order from the root, so the frontier comes last.
     pub nodes: IndexSet<Node, FxBuildHasher>,
@@ -47,11 +47,17 @@ pub struct Graph<'m> {
 }
 
 impl<'m> Graph<'m> {
-    pub fn new(model: &'m Model, root: &Belief, horizon: usize, blind: Blind, meter: &mut Meter<'_>) -> Option<Self> {
+    pub fn new(
+        (model, losses): (&'m Model, &'m Losses),
+        root: &Belief,
+        horizon: usize,
+        blind: Blind,
+        meter: &mut Meter<'_>,
+    ) -> Self {
         let mut graph = Self {
             model,
             rounding: Rounding::new(model.states().count(), model.observations().count(), horizon),
-            losses: Losses::new(model, horizon, None, meter)?,
+            losses,
             discount: rounded(model.exact_discount()),
             nodes: IndexSet::default(),
             last_losses: Vec::new(),
@@ -59,7 +65,7 @@ impl<'m> Graph<'m> {
             edges: Vec::new(),
         };
         graph.add((root.clone(), blind), meter);
-        Some(graph)
+        graph
     }
 
     pub fn actions(&self) -> usize {

@@ -14,12 +14,13 @@ use beliefs::Graph;
 
 use super::Blind;
 use super::budget::{Allowance, Budget, Meter};
+use super::store::losses::Losses;
 use super::threads::Threads;
 use crate::model::{Belief, Model};
 use crate::number::Exact;
 
 /// Up to this horizon the search is as quick.
-const SHORT_HORIZON: usize = 16;
+const SHORT_HORIZON: usize = 17;
 
 /// What finding the best actions may cost for each further step: about what the search would spend on it.
 const TICKS_PER_STEP: u64 = 100_000;
@@ -28,25 +29,41 @@ const TICKS_PER_STEP: u64 = 100_000;
 const FIRST_SIZE: usize = 64;
 const GROWTH: usize = 4;
 
-/// The exact gain of each action at `belief`. `None` when the graph is too large, or a limit is reached.
-pub fn action_gains(
-    model: &Model,
-    belief: &Belief,
+/// What the graphs for one model and horizon have in common.
+pub struct Iteration<'a> {
+    model: &'a Model,
     horizon: usize,
-    blind: Blind,
-    (budget, threads): (&Budget, &Threads),
-) -> Option<Vec<Exact>> {
-    let allowance = Allowance::new(TICKS_PER_STEP * horizon.checked_sub(SHORT_HORIZON + 1)? as u64);
-    let mut meter = Meter::new(budget, &allowance);
-    let mut graph = Graph::new(model, belief, horizon, blind, &mut meter)?;
-    let mut size = FIRST_SIZE;
-    let choices = loop {
-        graph.grow(size, &mut meter)?;
-        let losses = choices::least_losses(&graph, horizon, budget, &mut meter)?;
-        if let Some(choices) = choices::may_be_best(&graph, &losses, &mut meter) {
-            break choices;
-        }
-        size *= GROWTH;
-    };
-    values::exact_gains(&graph, &choices, budget, threads)
+    losses: Losses,
+    budget: &'a Budget,
+    threads: &'a Threads,
+}
+
+impl<'a> Iteration<'a> {
+    /// `None` at a short horizon.
+    pub fn new(model: &'a Model, horizon: usize, budget: &'a Budget, threads: &'a Threads) -> Option<Self> {
+        (horizon > SHORT_HORIZON).then(|| Self {
+            model,
+            horizon,
+            losses: Losses::shifted(model, horizon),
+            budget,
+            threads,
+        })
+    }
+
+    /// The exact gain of each action at `belief`. `None` when the graph is too large, or a limit is reached.
+    pub fn action_gains(&self, belief: &Belief, blind: Blind) -> Option<Vec<Exact>> {
+        let allowance = Allowance::new(TICKS_PER_STEP * (self.horizon - SHORT_HORIZON) as u64);
+        let mut meter = Meter::new(self.budget, &allowance);
+        let mut graph = Graph::new((self.model, &self.losses), belief, self.horizon, blind, &mut meter);
+        let mut size = FIRST_SIZE;
+        let choices = loop {
+            graph.grow(size, &mut meter)?;
+            let losses = choices::least_losses(&graph, self.horizon, self.budget, &mut meter)?;
+            if let Some(choices) = choices::may_be_best(&graph, &losses, &mut meter) {
+                break choices;
+            }
+            size *= GROWTH;
+        };
+        values::exact_gains(&graph, &choices, self.budget, self.threads)
+    }
 }

@@ -48,15 +48,11 @@ impl Search<'_> {
         ticks
     }
 
-    /// Whether searches with fewer than `steps` left have been heavy.
-    pub(super) fn is_heavy(&self, steps: usize) -> bool {
-        self.threads.is_some_and(|threads| threads.is_heavy(steps))
-    }
-
     /// Whether the searches below `node` are likely to be worth sharing.
     #[inline]
     fn should_share(&self, node: &Node<'_>) -> bool {
-        self.is_heavy(node.stage.steps) && node.view.memo.typical_search().is_none_or(|ticks| ticks > HEAVY_TICKS / 4)
+        self.threads.is_some_and(|threads| threads.is_heavy(node.stage.steps))
+            && node.view.memo.typical_search().is_none_or(|ticks| ticks > HEAVY_TICKS / 4)
     }
 
     /// How many of `left` siblings to search next: all if they are to be shared, and otherwise one, since each can use

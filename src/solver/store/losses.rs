@@ -39,16 +39,23 @@ pub struct Losses {
 impl Losses {
     /// `integers` allows an exact ceiling. `None` when the meter runs out.
     pub fn new(model: &Model, horizon: usize, integers: Option<&Integers>, meter: &mut Meter<'_>) -> Option<Self> {
+        match integers.filter(|integers| is_affordable(model, horizon, integers)) {
+            Some(integers) => Self::empty(model, horizon).shape(model, horizon, integers, meter),
+            None => Some(Self::shifted(model, horizon)),
+        }
+    }
+
+    /// With the same ceiling in every state.
+    pub fn shifted(model: &Model, horizon: usize) -> Self {
+        Self::empty(model, horizon).shift(model)
+    }
+
+    fn empty(model: &Model, horizon: usize) -> Self {
         let range = Range::of(model);
         let width = |range: &Value| &range.upper - &range.lower;
         let widest = width(&range.rewards) * Exact::from(horizon) + width(&range.terminal);
         let unit = widest.numerator().bit_len() as isize - widest.denominator().bit_len() as isize + 1;
-        let mut losses = Self { tables: Vec::new(), ceilings: Vec::new(), range, unit };
-        match integers.filter(|integers| is_affordable(model, horizon, integers)) {
-            Some(integers) => losses.shape(model, horizon, integers, meter)?,
-            None => losses.shift(model),
-        }
-        Some(losses)
+        Self { tables: Vec::new(), ceilings: Vec::new(), range, unit }
     }
 
     pub fn at(&self, steps: usize) -> &Arc<Vectors> {
@@ -74,7 +81,7 @@ impl Losses {
         ceiling.minus(&Value::between(float::exact(least), float::exact(most)).weighted(&unit))
     }
 
-    fn shift(&mut self, model: &Model) {
+    fn shift(self, model: &Model) -> Self {
         let states = model.states().count();
         let below = |ceiling: &Exact, gain: &Exact| {
             let (numerator, denominator) = (ceiling - gain).into_parts();
@@ -89,11 +96,11 @@ impl Losses {
         for (state, action) in model.pairs() {
             each.set(action.position(), state.position(), below(&self.range.rewards.upper, model.gain(state, action)));
         }
-        self.tables = vec![Arc::new(last), Arc::new(each)];
+        Self { tables: vec![Arc::new(last), Arc::new(each)], ..self }
     }
 
     /// Value iteration on the fully observed problem, in exact integers.
-    fn shape(&mut self, model: &Model, horizon: usize, integers: &Integers, meter: &mut Meter<'_>) -> Option<()> {
+    fn shape(mut self, model: &Model, horizon: usize, integers: &Integers, meter: &mut Meter<'_>) -> Option<Self> {
         let terminal = model.terminal_gains();
         self.push_stage(model, terminal.len().max(1), integers.rewards.clone(), |_, vector, state| {
             terminal.get(vector).map_or(IBig::ZERO, |gains| integers.whole(&gains[state.position()]))
@@ -110,7 +117,7 @@ impl Losses {
                 return None;
             }
         }
-        Some(())
+        Some(self)
     }
 
     /// Adds the stage at which choice i in state s is worth `value(previous ceiling, i, s) / denominator`.
