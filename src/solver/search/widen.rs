@@ -30,6 +30,9 @@ const SIMPLEX_WIDTHS: [usize; 3] = [8, 12, 16];
 const LONG_BITS: usize = 256;
 const LONG_STEPS: usize = 128;
 
+/// A blind path is cheap but for its long numbers, so it is worth exchanging only for a simplex this small.
+const MOST_BLIND_CORNERS: usize = 5;
+
 /// Beliefs to solve, and the multipliers that mix them and points already solved into the belief at hand.
 pub struct Widening {
     unsolved: Vec<(Belief, UBig)>,
@@ -137,7 +140,7 @@ fn on_face(node: &Node<'_>, weights: impl IntoIterator<Item = UBig>) -> Belief {
     Belief::from_weights(states.zip(weights).collect()).expect("every weight on a face is positive")
 }
 
-/// Whether so many observations are still to come that one solved belief is reason enough to start a hull.
+/// Whether so many steps are still to come that one solved belief is reason enough to start a hull.
 pub fn is_long_run(node: &Node<'_>) -> bool {
-    node.stage.sees() && node.stage.steps > LONG_STEPS
+    node.stage.steps > LONG_STEPS && (node.stage.sees() || node.weights.len() <= MOST_BLIND_CORNERS)
 }
