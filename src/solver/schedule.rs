@@ -88,14 +88,18 @@ impl Schedule<'_, '_> {
     /// Like `solve_all`, while another thread encloses. The two seldom meet, so they share even a thin chain of stages.
     fn solve_beside(&self, tasks: &mut [Task], turn: u64, enclose_all: impl FnOnce(&mut [Task]) + Send) -> f64 {
         let (mut enclosed, is_enclosed) = (tasks.to_vec(), AtomicBool::new(false));
-        let is_thin = turn < THIN_TURN_PER_STEP * self.store.stage(tasks[0].stage).steps as u64;
+        // A blind search that is stuck only crowds out the points that its dives need.
+        let is_worth_more = |task: &Task| {
+            let stage = self.store.stage(task.stage);
+            task.exact.is_none() && stage.blind < stage.steps && turn < THIN_TURN_PER_STEP * stage.steps as u64
+        };
         let enclose = || {
             enclose_all(&mut enclosed);
             is_enclosed.store(true, Relaxed);
         };
         let solve = || {
             let ticks = self.solve_all(tasks, turn);
-            while is_thin && !is_enclosed.load(Relaxed) && !self.is_over() {
+            while !is_enclosed.load(Relaxed) && !self.is_over() && tasks.iter().any(is_worth_more) {
                 self.solve_all(tasks, turn / 2);
             }
             ticks

@@ -132,20 +132,23 @@ impl<'s> Search<'s> {
         let mut terms = Vec::new();
         let (mut left, mut size) = (&mut rivals[..], 1);
         while let Some(batch) = left.split_off_mut(..size).filter(|batch| !batch.is_empty()) {
-            if let Some(cutoff) = best.as_ref().map(|best| best.upper).filter(|upper| *upper > NEGLIGIBLE) {
-                let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
-                self.for_each(node, batch, |search, rival| {
-                    search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless)
-                });
-            }
+            let cutoff = best.as_ref().map_or(f64::INFINITY, |best| best.upper);
+            let is_lossless = best.as_ref().is_some_and(|best| self.is_lossless(best));
+            let is_refuted = |rival: &Expansion<'_>| is_lossless || rival.lower >= cutoff;
+            self.for_each(node, batch, |search, rival| {
+                if cutoff > NEGLIGIBLE && cutoff.is_finite() {
+                    let hopeless = cutoff * (1.0 + store.rounding.noise(node.stage.weight));
+                    search.narrow_expansion(node, rival, Goal { cutoff, slack: 0.0 }, hopeless);
+                }
+                rival.solution = if is_refuted(rival) { None } else { search.solve_expansion(node, rival) };
+            });
             for rival in batch {
-                let term = if best.as_ref().is_some_and(|best| rival.lower >= best.upper || self.is_lossless(best)) {
-                    self.term_of(node, rival)
-                } else {
-                    let mut found = self.solve_expansion(node, rival)?;
+                let term = if let Some(mut found) = rival.solution.take() {
                     let term = std::mem::take(&mut found.term);
                     best = Some(self.better(node, best, found)?);
                     term
+                } else {
+                    is_refuted(rival).then(|| self.term_of(node, rival))?
                 };
                 terms.extend(store.records.is_some().then_some((rival.first_action(), term)));
             }

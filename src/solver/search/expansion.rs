@@ -48,6 +48,8 @@ pub struct Expansion<'s> {
     /// Bounds on the action's loss. The upper one is infinite until it is estimated.
     pub lower: f64,
     pub upper: f64,
+    /// Its optimal plan, between the thread that finds that and the one that compares it.
+    pub solution: Option<Bounds>,
     reached: Vec<Lanes>,
     /// Working space for putting branches in order.
     pub order: Vec<(f64, usize)>,
