@@ -13,7 +13,7 @@ use super::packing::Problem;
 use super::{Bounds, Search};
 use crate::number::words;
 use crate::solver::lanes::{Vectors, WIDTH};
-use crate::solver::store::memo::{Cone, Entries};
+use crate::solver::store::cones::Cone;
 use crate::solver::term::Multiplier;
 
 /// The share of the belief that the floats must fill before whole numbers are tried.
@@ -35,8 +35,9 @@ impl Search<'_> {
         let (loss, plan, members, columns) = {
             // The lock is held only for copying, so that other threads need not wait for the arithmetic.
             let known = memo.read()?;
-            let cone = known.best_cone(node.weights, self.store.simd, &mut self.meter)?;
-            (cone.loss, cone.plan, cone.members.to_vec(), self.spanning_points(node, &known, &cone))
+            let (cone, loss) = known.cones.best(node.weights, self.store.simd, &mut self.meter)?;
+            self.meter.charge(30 + cone.members.len() * node.weights.len());
+            (loss, cone.plan, cone.members.clone(), is_spanned(cone, node.weights).then(|| cone.points.clone()))
         };
         let inside = columns.and_then(|columns| self.inside(node, &members, &columns));
         memo.hulls.note(self.meter.ticks() - start, inside.is_some());
@@ -46,23 +47,6 @@ impl Search<'_> {
         })?;
         let term = self.record_cover(|| lowest_terms(parts));
         Some(Bounds { lower: rounding.below(loss), upper: rounding.above(loss), plan, term })
-    }
-
-    /// The cone's points, unless they all have more, or all less, of some state than the node's belief.
-    fn spanning_points(&mut self, node: &Node<'_>, known: &Entries, cone: &Cone<'_>) -> Option<Vectors> {
-        let (members, length) = (cone.members, node.weights.len());
-        self.meter.charge(30 + members.len() * length);
-        let points = || members.iter().map(|member| known.point(*member as usize, length));
-        let is_spanned = |(state, weight): (usize, &f64)| {
-            points().any(|point| point[state] * NEARLY_ALL <= *weight)
-                && points().any(|point| point[state] >= weight * NEARLY_ALL)
-        };
-        if !node.weights.iter().enumerate().all(is_spanned) {
-            return None;
-        }
-        let mut columns = Vectors::zeros(members.len(), length);
-        points().enumerate().for_each(|(column, point)| columns.put(column, point));
-        Some(columns)
     }
 
     /// The node's belief as a mixture of the entries `members`, whose floats are `columns`.
@@ -89,6 +73,14 @@ impl Search<'_> {
         self.meter.charge(length * used.len().pow(2) * (30 + size * size / 8));
         Some(used.iter().map(|(lemma, _)| *lemma).zip(mixture(&corners, belief)?).collect())
     }
+}
+
+/// False when the cone's points all have more, or all less, of some state than `weights`.
+fn is_spanned(cone: &Cone, weights: &[f64]) -> bool {
+    cone.spans
+        .iter()
+        .zip(weights)
+        .all(|((least, most), weight)| least * NEARLY_ALL <= *weight && *most >= weight * NEARLY_ALL)
 }
 
 fn lowest_terms(mut parts: Parts) -> Box<[(u32, Multiplier)]> {

@@ -150,8 +150,8 @@ impl Search<'_> {
         });
         let Bounds { lower, upper, plan, .. } = *bounds;
         let entry = Entry { key: key(node.weights), lower, upper, plan, lemma, solved, faint: node.faint, belief };
-        let least_cone = if is_long_run(node) { 1 } else { 2 };
-        let bytes = node.view.memo.insert(entry, node.weights, least_cone, || store.plan_losses(plan, &mut self.meter));
+        let bytes =
+            node.view.memo.insert(entry, node.weights, is_long_run(node), || store.plan_losses(plan, &mut self.meter));
         self.meter.hold(bytes);
         // A certificate may reach the lemma from here by a cover, which costs a little.
         (bounds.lower, bounds.term) = (store.rounding.carried_below(lower), self.refer(Reference::Own(lemma)));

@@ -4,15 +4,15 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use hashbrown::{HashMap, HashTable};
+use hashbrown::HashTable;
 use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
 
 use super::HASHER;
 use super::columns::Columns;
+use super::cones::Cones;
 use super::plan::PlanId;
 use crate::model::Belief;
 use crate::solver::budget::Meter;
-use crate::solver::lanes::Vectors;
 
 /// The bounds at one belief.
 #[derive(Clone)]
@@ -39,36 +39,10 @@ pub struct Entries {
     points: Vec<f64>,
     /// The entries that are new since the last cover. Most views never see one, and so never make columns.
     fresh: Vec<u32>,
-    /// The entries at which each plan is proved optimal.
-    cones: HashMap<PlanId, Vec<u32>, rustc_hash::FxBuildHasher>,
-    /// The plans with enough such entries for a cone, and their losses.
-    cone_plans: Vec<PlanId>,
-    cone_losses: Vectors,
-}
-
-/// A plan, its loss at some belief, and the entries at which it is proved optimal.
-pub struct Cone<'e> {
-    pub plan: PlanId,
-    pub loss: f64,
-    pub members: &'e [u32],
+    pub cones: Cones,
 }
 
 impl Entries {
-    pub fn has_cones(&self) -> bool {
-        !self.cone_plans.is_empty()
-    }
-
-    /// Of the plans with a cone, the best at `weights`.
-    pub fn best_cone(&self, weights: &[f64], simd: pulp::Arch, meter: &mut Meter<'_>) -> Option<Cone<'_>> {
-        meter.charge(20 + self.cone_losses.blocks() * weights.len() / 2);
-        let (loss, position) = simd.dispatch(
-            #[inline(always)]
-            || self.cone_losses.least_dense_product(weights),
-        );
-        let plan = *self.cone_plans.get(position)?;
-        Some(Cone { plan, loss, members: &self.cones[&plan] })
-    }
-
     pub fn point(&self, position: usize, length: usize) -> &[f64] {
         &self.points[position * length..][..length]
     }
@@ -210,14 +184,8 @@ impl Memo {
 
     /// Adds an entry, in place of an unsolved one at all but the same point. Returns the bytes added.
     ///
-    /// Its plan has a cone once it is optimal at `least_cone` entries, and `losses` then gives the plan's vector.
-    pub fn insert<'p>(
-        &self,
-        entry: Entry,
-        point: &[f64],
-        least_cone: usize,
-        losses: impl FnOnce() -> &'p [f64],
-    ) -> usize {
+    /// A solved entry goes to [`Cones::insert`] too, with `is_eager` and `losses`.
+    pub fn insert<'p>(&self, entry: Entry, point: &[f64], is_eager: bool, losses: impl FnOnce() -> &'p [f64]) -> usize {
         let mut guard = self.entries.write();
         let all = guard.get_or_insert_default();
         let replaceable = |old: &Entry| !old.solved && (!old.faint || old.belief == entry.belief);
@@ -225,22 +193,19 @@ impl Memo {
         let position = replaced.unwrap_or(all.entries.len());
         all.points.resize(all.points.len().max((position + 1) * point.len()), 0.0);
         all.points[position * point.len()..][..point.len()].copy_from_slice(point);
+        let mut bytes = entry.belief.as_deref().map_or(0, Belief::bytes);
         if !entry.faint && point.len() > 1 {
             all.fresh.push(position as u32);
             self.has_fresh.store(true, Relaxed);
             if entry.solved {
-                let members = all.cones.entry(entry.plan).or_default();
-                members.push(position as u32);
-                if members.len() == least_cone {
-                    all.cone_losses.put(all.cone_plans.len(), losses());
-                    all.cone_plans.push(entry.plan);
-                }
+                let Entries { cones, points, .. } = &mut **all;
+                let point_of = |member: u32| &points[member as usize * point.len()..][..point.len()];
+                bytes += cones.insert((entry.plan, position as u32), point_of, is_eager, losses);
             }
         }
-        let belief = entry.belief.as_deref().map_or(0, Belief::bytes);
         if replaced.is_some() {
             all.entries[position] = entry;
-            return belief;
+            return bytes;
         }
         let Entries { index, entries, .. } = &mut **all;
         index.insert_unique(entry.key, position as u32, |index| entries[*index as usize].key);
@@ -248,6 +213,6 @@ impl Memo {
         self.count.add(1);
         // A vector that doubles holds half as much again, on average.
         let own = (size_of::<Entry>() + size_of_val(point) + 16) * 3 / 2;
-        belief + if position == 0 { size_of::<Entries>() + 4 * own } else { own }
+        bytes + if position == 0 { size_of::<Entries>() + 4 * own } else { own }
     }
 }

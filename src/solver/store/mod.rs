@@ -1,6 +1,7 @@
 //! Everything that the search learns about one model, shared by all threads and kept from one question to the next.
 
 pub mod columns;
+pub mod cones;
 pub mod face;
 pub mod gains;
 mod informed;
