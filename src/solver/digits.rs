@@ -44,3 +44,20 @@ impl Run {
         &all[self.start.min(all.len())..self.end.min(all.len())]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_runs_of_any_number_add_up_to_it() {
+        let typical = UBig::from(3u8).pow(5000);
+        for most in 1..=4 {
+            let runs = Run::cut(&typical, most);
+            assert_eq!(runs.len(), most.min(3));
+            for number in [0, 1, 2500, 5000, 20_001].map(|power| IBig::from(-3).pow(power)) {
+                assert_eq!(runs.iter().map(|run| run.worth(&run.of(&number))).sum::<IBig>(), number);
+            }
+        }
+    }
+}

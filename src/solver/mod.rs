@@ -2,7 +2,6 @@
 
 mod budget;
 mod certificate;
-mod corners;
 mod digits;
 mod enclosure;
 mod float;
@@ -14,7 +13,6 @@ mod range;
 mod schedule;
 mod search;
 mod store;
-mod task;
 mod term;
 mod threads;
 

@@ -27,7 +27,7 @@ impl Threads {
         Self { wanted, pool: OnceLock::new(), heavy_steps: AtomicUsize::new(usize::MAX) }
     }
 
-    pub fn are_several(&self) -> bool {
+    pub fn may_be_several(&self) -> bool {
         self.wanted != Some(1)
     }
 

@@ -53,7 +53,7 @@ pub fn exact_gains(graph: &Graph<'_>, choices: &Choices, budget: &Budget, thread
 
     let (first, rest) = choices.split_first()?;
     let longest = choices.len() * growth.bit_len() / 64 + 1;
-    let ticks = choices.iter().map(Vec::len).sum::<usize>() * move_ticks(longest / 2);
+    let ticks = choices.iter().map(Vec::len).sum::<usize>() * move_ticks(longest / 2, &growth);
     let bytes = choices.iter().map(Vec::len).max()? * longest * 8 * 4;
     let moves = Moves { graph, budget, wholes, growth };
     threads.run(ticks as u64 >= 4 * TICKS_BEFORE_THREADS, |parallel| {
@@ -111,7 +111,7 @@ impl Moves<'_> {
             for rivals in chosen.chunk_by(|a, b| self.node_of(*a) == self.node_of(*b)) {
                 now[self.node_of(rivals[0])] = choose(&mut rivals.iter().map(|at| self.back_up(*at, &scale, &later)))?;
             }
-            meter.charge(chosen.len() * move_ticks(words(&scale)));
+            meter.charge(chosen.len() * move_ticks(words(&scale), &self.growth));
             if meter.exhausted() {
                 return None;
             }
@@ -131,8 +131,9 @@ impl Moves<'_> {
     }
 }
 
-fn move_ticks(words: usize) -> usize {
-    60 + 4 * words
+/// What a move costs on values of `length` words.
+fn move_ticks(length: usize, growth: &UBig) -> usize {
+    60 + 4 * length * words(growth)
 }
 
 fn exact_move(graph: &Graph<'_>, at: usize) -> ExactMove {

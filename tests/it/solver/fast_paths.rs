@@ -39,6 +39,13 @@ fn wearing_machine() -> Dense {
     }
 }
 
+/// Its policy is simple, but its beliefs still never repeat.
+pub fn cheaply_serviced_machine() -> Dense {
+    let mut dense = wearing_machine();
+    dense.r[1] = [10, 8, -1].map(|reward| fraction(reward, 1)).into();
+    dense
+}
+
 proptest! {
     #![proptest_config(seeded(32))]
 
@@ -123,24 +130,17 @@ fn covers_hulls_and_tightened_tables_are_all_used_and_checked() {
 }
 
 #[test]
-fn long_beliefs_are_exchanged_for_short_ones_on_one_thread_or_two() {
-    // Servicing is so cheap that the policy is simple, but the beliefs still never repeat.
-    let mut dense = wearing_machine();
-    dense.r[1] = [10, 8, -1].map(|reward| fraction(reward, 1)).into();
-    let (model, kinds) = (dense.model(), [Blind::NEVER]);
-    let text = certificate(&model, 400, Blind::NEVER);
-    let deep =
-        text.lines().skip_while(|line| *line != "stage 160 0").skip(1).take_while(|line| !line.starts_with("stage"));
-    let weights = deep
-        .filter(|line| line.starts_with("lemma"))
-        .flat_map(|line| line.split(' ').filter(|word| word.contains(':')));
-    // After 240 steps, a belief that was never exchanged has over 400 digits in each weight.
-    assert!(weights.map(str::len).max().is_some_and(|digits| digits < 250));
-    let mut on_two = Solver::new(&model, &Limits { threads: Some(2), ..Limits::none() });
-    assert_eq!(
-        on_two.action_values(model.start(), 400, &kinds).unwrap(),
-        solve_and_check(&model, 400, &kinds, &Limits::none())
-    );
+fn long_beliefs_are_exchanged_for_short_ones_seen_or_blind() {
+    let model = cheaply_serviced_machine().model();
+    for (blind, stage) in [(Blind::NEVER, "stage 160 0"), (Blind::Forever, "stage 160 160")] {
+        let text = certificate(&model, 400, blind);
+        let deep = text.lines().skip_while(|line| *line != stage).skip(1).take_while(|line| !line.starts_with("stage"));
+        let weights = deep
+            .filter(|line| line.starts_with("lemma"))
+            .flat_map(|line| line.split(' ').filter(|word| word.contains(':')));
+        // After 240 steps, a belief that was never exchanged has over 300 digits in each weight.
+        assert!(weights.map(str::len).max().is_some_and(|digits| digits < 250));
+    }
 }
 
 #[test]

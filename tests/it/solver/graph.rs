@@ -1,11 +1,11 @@
 //! Long horizons on which beliefs repeat, where value iteration answers unless a certificate is wanted.
 
-use evpo::{Blind, Limits, Rational, Solver, Stop};
+use evpo::{Blind, Limits, Solver, Stop};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::random::{SMALL, models, models_with, nudged, plain_reward, plain_weight, zero_or_one};
+use super::random::{SMALL, certain, models, models_with, nudged, plain_reward, plain_weight, seen, zero_or_one};
 use super::{ALL_KINDS, builtin, exact, seeded, solve, solve_and_check};
 use crate::reference::{Dense, fraction};
 
@@ -13,10 +13,6 @@ use crate::reference::{Dense, fraction};
 fn confirm(dense: &Dense, horizon: usize, kinds: &[Blind]) {
     let model = dense.model();
     assert_eq!(solve(&model, horizon, kinds), exact(&solve_and_check(&model, horizon, kinds, &Limits::none())));
-}
-
-fn certain(length: usize, item: usize) -> Vec<Rational> {
-    (0..length).map(|at| fraction((at == item % length).into(), 1)).collect()
 }
 
 /// Moves and sights are certain, so a belief can only merge its states or drop some.
@@ -27,13 +23,6 @@ fn without_chance(models: impl Strategy<Value = Dense>) -> impl Strategy<Value =
         }
         dense
     })
-}
-
-/// Every state is seen, so the beliefs are the start and the certain ones.
-fn seen(mut dense: Dense) -> Dense {
-    let states = dense.start.len();
-    dense.z = vec![(0..states).map(|state| certain(states, state)).collect(); dense.r.len()];
-    dense
 }
 
 proptest! {

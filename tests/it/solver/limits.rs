@@ -1,4 +1,4 @@
-//! Limits, threads and interruption.
+//! Limits and interruption.
 
 use std::time::Duration;
 
@@ -28,16 +28,6 @@ fn a_hard_quantity_does_not_starve_an_easy_one() {
     assert_eq!(values.stop, Some(Stop::WorkLimit));
     assert!(values.q[0].iter().all(|value| !value.is_exact()));
     assert_eq!(values.q[1][0].to_string(), "2892157/1151329");
-}
-
-#[test]
-fn the_thread_count_changes_nothing() {
-    let grid = builtin("noisy-grid");
-    for (horizon, work) in [(6, None), (10, Some(500_000))] {
-        let with =
-            |threads| run(&grid, horizon, &[Blind::NEVER], &Limits { work, threads: Some(threads), ..Limits::none() });
-        assert_eq!(with(1), with(2));
-    }
 }
 
 #[test]

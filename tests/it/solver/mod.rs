@@ -5,6 +5,7 @@ mod graph;
 mod invariants;
 mod limits;
 mod random;
+mod threads;
 
 use evpo::{ActionValues, Blind, Limits, Model, Rational, Solver};
 use proptest::test_runner::{Config, RngSeed};

@@ -85,3 +85,14 @@ pub fn models_with(
         })
     })
 }
+
+pub fn certain(length: usize, item: usize) -> Vec<Rational> {
+    (0..length).map(|at| fraction((at == item % length).into(), 1)).collect()
+}
+
+/// Every state is seen, so the beliefs are the start and the certain ones.
+pub fn seen(mut dense: Dense) -> Dense {
+    let states = dense.start.len();
+    dense.z = vec![(0..states).map(|state| certain(states, state)).collect(); dense.r.len()];
+    dense
+}

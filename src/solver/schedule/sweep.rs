@@ -4,12 +4,12 @@
 //! values tells it once. The top gains little until a sweep reaches it, so a sweep loosens or tightens its aim from
 //! stage to stage, to end about when its turn does.
 
-use super::budget::{Allowance, Meter};
-use super::schedule::Schedule;
-use super::search::{Bounds, Goal};
-use super::store::stage::StageId;
-use super::store::table::Table;
+use super::Schedule;
 use crate::model::{Belief, Index, State};
+use crate::solver::budget::{Allowance, Meter};
+use crate::solver::search::{Bounds, Goal};
+use crate::solver::store::stage::StageId;
+use crate::solver::store::table::Table;
 
 /// This near the top, a search from each state would cost more than the search that it is to help.
 const UNSWEPT_STAGES: usize = 2;

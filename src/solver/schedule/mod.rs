@@ -4,16 +4,21 @@
 //! then better plans, tighter tables and a narrower enclosure. A search that is cut off loses little, since its
 //! finished parts are remembered. So no value starves another, and stopping at any time gives true bounds.
 
+mod shares;
+mod sweep;
+mod task;
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use sweep::Sweep;
+use task::Task;
 
 use super::Stop;
 use super::budget::{Allowance, Budget, TICKS_PER_UNIT};
-use super::corners::Sweep;
 use super::search::node::Node;
 use super::search::{Bounds, Search};
 use super::store::Store;
 use super::store::stage::StageId;
-use super::task::Task;
 use super::threads::{TICKS_BEFORE_THREADS, Threads};
 use crate::model::Belief;
 
@@ -23,22 +28,10 @@ const FIRST_TURN_PER_STEP: u64 = 10_000;
 
 /// Below this, a sweep does so little at each stage that a free thread does better to go on with the exact search.
 const THIN_TURN_PER_STEP: u64 = 100_000;
+const MOST_EXTRA_TURNS: usize = 32;
 
 /// Past this, turns grow slowly, so that a time limit finds every value about equally served.
 const LONG_TURN: u64 = 1 << 28;
-
-/// Until a question has taken this many ticks, a wide gap is no sign that the exact search has far to go.
-const TICKS_BEFORE_DOUBT: u64 = 1 << 25;
-
-/// What each kind of work gets at most, for each tick of the exact search. A long sweep takes more.
-const DIVING: f64 = 0.3;
-const SWEEPING: f64 = 0.35;
-const NARROWING: f64 = 0.55;
-
-/// Actions share much of their work, and each turn must find its way down again. So the most promising action takes
-/// this part of every turn at the exact search, and the others save theirs up until it is `LEAST_TURN` of that.
-const FOCUS: f64 = 0.8;
-const LEAST_TURN: f64 = 0.4;
 
 /// The work on one question.
 pub struct Schedule<'a, 'm> {
@@ -58,7 +51,7 @@ impl Schedule<'_, '_> {
         let horizon = stages.first().map_or(0, |stage| self.store.stage(*stage).steps);
         let mut turn = FIRST_TURN + FIRST_TURN_PER_STEP * horizon as u64;
         let mut ticks = turn as f64;
-        if turn > TICKS_BEFORE_THREADS && self.is_free_to_vary() && self.threads.are_several() {
+        if turn > TICKS_BEFORE_THREADS && self.is_free_to_vary() && self.threads.may_be_several() {
             // A long first turn is worth sharing too, once a short one has failed.
             self.solve_all(&mut tasks, TICKS_BEFORE_THREADS);
         } else {
@@ -99,7 +92,10 @@ impl Schedule<'_, '_> {
         };
         let solve = || {
             let ticks = self.solve_all(tasks, turn);
-            while !is_enclosed.load(Relaxed) && !self.is_over() && tasks.iter().any(is_worth_more) {
+            for _ in 0..MOST_EXTRA_TURNS {
+                if is_enclosed.load(Relaxed) || self.is_over() || !tasks.iter().any(is_worth_more) {
+                    break;
+                }
                 self.solve_all(tasks, turn / 2);
             }
             ticks
@@ -134,52 +130,6 @@ impl Schedule<'_, '_> {
         })
     }
 
-    /// Gives one stage's actions their turns at the exact search. Those that may be optimal get most, as they decide V.
-    fn solve_each(&self, tasks: &mut [Task], ticks: f64) {
-        let best = tasks.iter().map(|task| task.bounds.upper).fold(f64::INFINITY, f64::min);
-        let may_be_best = |task: &Task| task.bounds.lower <= best;
-        let is_v_open = tasks.iter().any(|task| task.exact.is_none() && may_be_best(task));
-        let is_early = self.budget.spent() + ticks as u64 * (tasks.len() as u64) < TICKS_BEFORE_DOUBT;
-        let share = |task: &Task| {
-            let priority = match (is_v_open, may_be_best(task)) {
-                (false, _) => 1.0,
-                (true, true) => 1.5,
-                (true, false) => 0.25,
-            };
-            ticks * priority * if is_early { 1.0 } else { task.hope() }
-        };
-        let mut open: Vec<_> = tasks.iter_mut().filter(|task| task.exact.is_none()).collect();
-        open.sort_by(|a, b| a.bounds.upper.total_cmp(&b.bounds.upper));
-        let mut handed_on = FOCUS * open.iter().map(|task| share(task)).sum::<f64>();
-        let least = LEAST_TURN * handed_on;
-        for task in open {
-            task.saved += (1.0 - FOCUS) * share(task) + std::mem::take(&mut handed_on);
-            if task.saved >= least {
-                let turn = std::mem::take(&mut task.saved);
-                let taken = self.take_turn(task, turn, Task::solve);
-                if task.exact.is_some() {
-                    handed_on = least.max(turn - taken as f64);
-                }
-            }
-        }
-    }
-
-    /// Works on those enclosures of one stage's actions that floats can still narrow. The widest gets most.
-    fn enclose_each(&self, tasks: &mut [Task], sweep: &mut Sweep, ticks: f64) {
-        let noise = |task: &Task| self.store.rounding.noise(self.store.stage(task.stage).weight) * task.bounds.upper;
-        let mut open: Vec<_> =
-            tasks.iter_mut().filter(|task| !task.is_solved && task.gap() > 2.0 * noise(task)).collect();
-        for task in &mut open {
-            self.take_turn(task, ticks * DIVING * task.curiosity, Task::dive);
-        }
-        let Some(widest) = open.iter().map(|task| task.gap()).reduce(f64::max) else { return };
-        self.sweep(sweep, widest, ticks * SWEEPING * open.len() as f64);
-        for task in open {
-            let share = task.eagerness * (task.gap() / widest).max(0.25);
-            self.take_turn(task, ticks * NARROWING * share, Task::narrow);
-        }
-    }
-
     fn ticks_left(&self) -> u64 {
         self.work_limit
             .map_or(u64::MAX, |units| units.saturating_mul(TICKS_PER_UNIT).saturating_sub(self.budget.spent()))
@@ -189,19 +139,8 @@ impl Schedule<'_, '_> {
         self.budget.stop().or((self.ticks_left() == 0).then_some(Stop::WorkLimit))
     }
 
-    pub(super) fn is_over(&self) -> bool {
+    fn is_over(&self) -> bool {
         self.budget.is_over() || self.ticks_left() == 0
-    }
-
-    /// Returns the ticks taken.
-    fn take_turn(&self, task: &mut Task, ticks: f64, job: fn(&mut Task, &mut Search<'_>, &Node<'_>)) -> u64 {
-        if self.is_over() {
-            return 0;
-        }
-        self.search(ticks as u64, |search| {
-            search.at(task.stage, self.belief, |search, node| job(task, search, node));
-            search.meter.ticks()
-        })
     }
 
     /// With threads, where a work limit falls and which proof is found would depend on timing.
@@ -214,7 +153,7 @@ impl Schedule<'_, '_> {
     }
 
     /// Runs a search that may take `ticks`.
-    pub(super) fn search<R: Send>(&self, ticks: u64, job: impl FnOnce(&mut Search<'_>) -> R + Send) -> R {
+    fn search<R: Send>(&self, ticks: u64, job: impl FnOnce(&mut Search<'_>) -> R + Send) -> R {
         self.threads.run(self.may_use_threads(), |parallel| {
             job(&mut Search::new(self.store, self.budget, &Allowance::new(ticks), parallel.then_some(self.threads)))
         })

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::search::node::Node;
-use super::search::{Bounds, Goal, Search};
-use super::store::stage::StageId;
 use crate::number::Exact;
+use crate::solver::search::node::Node;
+use crate::solver::search::{Bounds, Goal, Search};
+use crate::solver::store::stage::StageId;
 
 /// The least share of a turn, however little the last one did.
 const LEAST_SHARE: f64 = 0.125;
