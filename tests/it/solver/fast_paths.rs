@@ -133,12 +133,12 @@ fn covers_hulls_and_tightened_tables_are_all_used_and_checked() {
 fn long_beliefs_are_exchanged_for_short_ones_seen_or_blind() {
     let model = cheaply_serviced_machine().model();
     for (blind, stage) in [(Blind::NEVER, "stage 160 0"), (Blind::Forever, "stage 160 160")] {
-        let text = certificate(&model, 400, blind);
+        let text = certificate(&model, 600, blind);
         let deep = text.lines().skip_while(|line| *line != stage).skip(1).take_while(|line| !line.starts_with("stage"));
         let weights = deep
             .filter(|line| line.starts_with("lemma"))
             .flat_map(|line| line.split(' ').filter(|word| word.contains(':')));
-        // After 240 steps, a belief that was never exchanged has over 300 digits in each weight.
+        // After 440 steps, a belief that was never exchanged has over 400 digits in each weight.
         assert!(weights.map(str::len).max().is_some_and(|digits| digits < 250));
     }
 }

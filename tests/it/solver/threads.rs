@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::fast_paths::cheaply_serviced_machine;
 use super::random::{models_with, nudged, plain_reward, plain_weight, seen, tiny};
 use super::{ALL_KINDS, builtin, exact, seeded, solve_and_check};
-use crate::reference::{Dense, fraction};
+use crate::reference::{Dense, fraction, normalised};
 
 /// A solver tries value iteration on its first question alone, so the second answer is the search's.
 fn twice_on_two(model: &Model, horizon: usize, kinds: &[Blind]) -> [ActionValues; 2] {
@@ -22,30 +22,29 @@ fn confirm(dense: &Dense, horizon: usize, kinds: &[Blind]) {
 
 /// Their values gain hundreds of digits a step.
 fn long_numbered_models() -> impl Strategy<Value = Dense> {
-    models_with([3..=3, 2..=2, 2..=2], nudged(plain_weight(), 30), plain_reward()).prop_map(seen)
+    models_with([3..=3, 2..=2, 2..=2], nudged(plain_weight(), 120), plain_reward()).prop_map(seen)
 }
 
-/// Adds a copy of each action, whose rewards are higher by `nudges` × 1e-30.
-fn with_twins(mut dense: Dense, nudges: [i64; 3]) -> Dense {
-    dense.t.extend_from_within(..);
+/// Adds a copy of each action, which reaches the first state more often by about `nudge` × 1e-30.
+fn with_twins(mut dense: Dense, nudge: i64) -> Dense {
+    let mut twins = dense.t.clone();
+    for row in twins.iter_mut().flatten() {
+        row[0] += tiny(30) * fraction(nudge, 1);
+        *row = normalised(row.clone());
+    }
+    dense.t.extend(twins);
     dense.z.extend_from_within(..);
-    let nudge = |row: &Vec<_>| row.iter().zip(nudges).map(|(reward, by)| reward + tiny(30) * fraction(by, 1)).collect();
-    dense.r.extend(dense.r.iter().map(nudge).collect::<Vec<_>>());
+    dense.r.extend_from_within(..);
     dense
 }
 
 proptest! {
-    #![proptest_config(seeded(4))]
+    #![proptest_config(seeded(3))]
 
     #[test]
-    fn long_numbers_are_backed_up_in_runs_of_digits(dense in long_numbered_models()) {
-        confirm(&dense, 200, &ALL_KINDS[..2]);
-    }
-
-    #[test]
-    fn runs_of_digits_keep_ties_and_gaps_of_1e_30(dense in long_numbered_models()) {
-        for nudges in [[0, 0, 0], [1, -1, 0]] {
-            confirm(&with_twins(dense.clone(), nudges), 120, &[Blind::NEVER]);
+    fn runs_of_digits_keep_long_numbers_ties_and_gaps_of_1e_30(dense in long_numbered_models()) {
+        for nudge in [0, 1] {
+            confirm(&with_twins(dense.clone(), nudge), 130, &[Blind::NEVER]);
         }
     }
 }
