@@ -20,6 +20,11 @@ EVPO = ROOT / "target/release/evpo"
 Rows = Iterator[list[object]]
 
 
+def classic(name: str) -> Path:
+    file = "pomdpsolve__1d.POMDP" if name == "1d" else f"classic__{name}.pomdp"
+    return Path(os.environ["EVPO_CORPUS"], "pomdp", file)
+
+
 @dataclass(frozen=True)
 class Case:
     """A model, and the horizons at which it is timed."""
@@ -31,8 +36,7 @@ class Case:
     deep: int
 
     def path(self) -> Path:
-        file = "pomdpsolve__1d.POMDP" if self.name == "1d" else f"classic__{self.name}.pomdp"
-        return Path(os.environ["EVPO_CORPUS"], "pomdp", file)
+        return classic(self.name)
 
 
 # A peer's horizon is about the longest that it finishes in 10 s.
@@ -182,15 +186,18 @@ def certificates(folder: Path) -> Rows:
 
 def threads(_: Path) -> Rows:
     yield ["Model", "h", "One thread", "Two threads", "Ratio"]
-    paths = {case.name: case.path() for case in CASES}
-    searches: list[tuple[str, object, int, list[str]]] = [
-        ("noisy grid, σ = 1/2", "noisy-grid", 10, ["--set", "sigma=1/2"]),
-        *((case.name, case.path(), case.deep, []) for case in CASES if case.deep > case.base),
-        ("bridge-repair", paths["bridge-repair"], 3000, []),
+    bushy = [(case.name, case.deep) for case in CASES if case.deep > case.base]
+    bushy += [("machine", 27), ("query.s2", 15), ("tag-avoid", 15)]
+    long = [("bridge-repair", 3000), ("ejs2", 3000), ("paint.95", 20000), ("tiger.95", 40000)]
+    unseen = [("cheese.95", 56), ("4x4.95", 2500)]
+    searches: list[tuple[str, object, int, str, list[str]]] = [
+        ("noisy grid, σ = 1/2", "noisy-grid", 10, "none", ["--set", "sigma=1/2"]),
+        *((name, classic(name), horizon, "none", []) for name, horizon in bushy + long),
     ]
-    for name, model, horizon, options in searches:
+    searches += [(f"{name}, Q and Q^∞", classic(name), horizon, "inf", []) for name, horizon in unseen]
+    for name, model, horizon, kind, options in searches:
         # In turns, so that a slow spell of the machine hits both.
-        runs = [solve(model, horizon, *options, "--threads", count, limit=60) for count in (1, 2) * 3]
+        runs = [solve(model, horizon, *options, "--threads", count, blind=kind, limit=60) for count in (1, 2) * 3]
         if len({run.output for run in runs}) > 1:
             sys.exit(f"the thread count changed the output on {name}")
         one, two = median(runs[::2]), median(runs[1::2])
@@ -199,10 +206,9 @@ def threads(_: Path) -> Rows:
 
 def growth(_: Path) -> Rows:
     yield ["Model", "h", "Time", "Memory"]
-    paths = {case.name: case.path() for case in CASES}
     for name, horizons in {"hallway2": [4, 5, 6], "network": [12, 48], "tiger.95": [3000, 10000, 30000]}.items():
         for horizon in horizons:
-            ours = solve(paths[name], horizon)
+            ours = solve(classic(name), horizon)
             yield [name, horizon, ours.summary(), f"{ours.megabytes} MB"]
 
 
