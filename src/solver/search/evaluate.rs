@@ -34,6 +34,7 @@ impl Search<'_> {
             // Later questions tend to be about the stages just after this one's.
             let is_near = stage(&block[block.len() - 1]).steps + STEPS_APART > node.stage.steps;
             let scale = store.scale(stage(&block[0]).next, integers, &mut self.meter);
+            // The end has no step to back up, and its scale of 1 sends it this way.
             if is_near || words(scale) < LEAST_WORDS {
                 block.iter().for_each(|layer| self.evaluate_layer(layer));
             } else {
