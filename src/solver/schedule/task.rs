@@ -97,6 +97,7 @@ impl Task {
     /// A pass shows little until it ends, so one that outlasts a whole turn settles for less, and a quick one makes the
     /// next bolder.
     pub fn narrow(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
+        search.is_enclosing = true;
         let (before, mut passes) = (self.gap(), 0);
         loop {
             let (from, step) = self.pass;

@@ -100,6 +100,8 @@ pub struct Search<'s> {
     pub meter: Meter<'s>,
     /// Present inside a thread pool that this may hand work to.
     threads: Option<&'s Threads>,
+    /// Whether narrowing is for the enclosure that is reported, and not for a cutoff or a table.
+    pub is_enclosing: bool,
     packing: Packing,
     successors: Vec<PlanId>,
     spare_expansions: Vec<Expansion<'s>>,
@@ -120,6 +122,7 @@ impl<'s> Search<'s> {
             budget,
             meter: Meter::new(budget, allowance),
             threads,
+            is_enclosing: false,
             packing: Packing::default(),
             successors: Vec::new(),
             spare_expansions: Vec::new(),

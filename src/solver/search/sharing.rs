@@ -111,10 +111,10 @@ impl Search<'_> {
         work: &(impl Fn(&mut Self, A::Job) -> A::Found + Sync),
     ) {
         let (store, budget, allowance, threads) = (self.store, self.budget, self.meter.allowance, self.threads);
-        let backwards = Threads::goes_backwards();
+        let (backwards, is_enclosing) = (Threads::goes_backwards(), self.is_enclosing);
         let help = || {
             let job = agenda.lock().next(Threads::goes_backwards())?;
-            let mut helper = Self::new(store, budget, allowance, threads);
+            let mut helper = Self { is_enclosing, ..Self::new(store, budget, allowance, threads) };
             helper.offer(agenda, job, work);
             Some(helper.meter.ticks())
         };

@@ -1,6 +1,7 @@
 //! One visit to the outcomes of an action, which shares among them the gap that may remain.
 //!
-//! Each outcome's goal is set only when its turn comes, from what the others have found by then.
+//! To refute an action, each outcome's goal is set only when its turn comes, from what the others have found by then.
+//! An enclosure is narrowed again and again, so there every outcome keeps its share and no work is put off.
 
 use super::expansion::{Branch, Child, Expansion};
 use super::node::Node;
@@ -22,6 +23,7 @@ struct Visit<'v, 's> {
     goal: Goal,
     trust: f64,
     hopeless: f64,
+    is_enclosing: bool,
     lower: f64,
     upper: f64,
     claims_left: f64,
@@ -68,6 +70,9 @@ impl<'s> Agenda for Visit<'_, 's> {
         let bounds = &mut self.branches[turn.position].bounds;
         let (lower, upper) = (bounds.lower, bounds.upper);
         bounds.tighten(found);
+        if self.is_enclosing {
+            return;
+        }
         self.lower += self.discount * (bounds.lower - lower);
         self.upper += self.discount * (bounds.upper - upper);
         self.gaps_left_behind += self.discount * bounds.gap() - turn.slack;
@@ -99,6 +104,7 @@ impl<'s> Search<'s> {
             goal,
             trust,
             hopeless,
+            is_enclosing: self.is_enclosing,
             lower: expansion.lower,
             upper: expansion.upper,
             claims_left: 1.0,
@@ -111,7 +117,9 @@ impl<'s> Search<'s> {
         });
     }
 
-    /// Lists the open outcomes with their claims on the room. The cheap go first, and pass on what they do not use.
+    /// Lists the open outcomes with their claims on the room.
+    ///
+    /// The cheap go first, and pass on what they do not use. For an enclosure the dear do, and leave points for covers.
     fn rank_claims(&self, node: &Node<'_>, expansion: &mut Expansion<'_>) {
         let Expansion { branches, order, discount, .. } = expansion;
         let is_open =
@@ -129,5 +137,8 @@ impl<'s> Search<'s> {
             *claim = by_gap * *claim / roots + (1.0 - by_gap) * mass(*position) / masses;
         }
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        if self.is_enclosing {
+            order.reverse();
+        }
     }
 }
