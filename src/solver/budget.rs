@@ -77,6 +77,15 @@ impl Budget {
         (self.memory_limit.get().is_none() && total <= ALWAYS_AVAILABLE) || total <= self.memory_limit()
     }
 
+    /// Like [`fits`](Self::fits), for bytes that the question cannot do without. Once false, it stays false, although
+    /// working memory is given back as the search unwinds.
+    pub fn demand(&self, bytes: u64) -> bool {
+        if !self.fits(bytes) {
+            self.is_full.store(true, Relaxed);
+        }
+        !self.is_full.load(Relaxed)
+    }
+
     /// Counts `bytes` as held until they are released.
     pub fn hold(&self, bytes: usize) {
         self.memory.fetch_add(bytes as u64, Relaxed);
@@ -104,13 +113,7 @@ impl Budget {
 
     /// The limit, other than work, that has been reached.
     pub fn stop(&self) -> Option<Stop> {
-        self.monitor.stop(self.deadline).or_else(|| {
-            // Working memory is given back as a search unwinds, so the fact has to be remembered.
-            if !self.fits(0) {
-                self.is_full.store(true, Relaxed);
-            }
-            self.is_full.load(Relaxed).then_some(Stop::MemoryLimit)
-        })
+        self.monitor.stop(self.deadline).or_else(|| (!self.demand(0)).then_some(Stop::MemoryLimit))
     }
 }
 

@@ -100,7 +100,7 @@ impl Search<'_> {
                 let successors = plan.successors.iter().map(|next| &*later[next]).collect_vec();
                 let gains = store.back_up_gains(plan, &successors, (integers, &scale), meter);
                 bytes += 2 * 8 * words(&scale) * gains.len();
-                if meter.exhausted() || !self.budget.fits(bytes as u64) {
+                if meter.exhausted() || !self.budget.demand(bytes as u64) {
                     return None;
                 }
                 now.insert(*id, gains);

@@ -119,7 +119,7 @@ impl<'s> Search<'s> {
 
     /// Lists the open outcomes with their claims on the room.
     ///
-    /// The cheap go first, and pass on what they do not use. For an enclosure the dear do, and leave points for covers.
+    /// The cheap go first, and pass on what they do not use. An enclosure narrows faster the other way round.
     fn rank_claims(&self, node: &Node<'_>, expansion: &mut Expansion<'_>) {
         let Expansion { branches, order, discount, .. } = expansion;
         let is_open =
