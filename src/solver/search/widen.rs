@@ -56,7 +56,7 @@ impl Search<'_> {
     /// step. After the neighbour, the belief's own outcomes find hulls.
     pub(super) fn scout(&mut self, node: &Node<'_>) {
         let is_due = is_long_run(node) && node.stage.steps.is_multiple_of(LEMMA_INTERVAL) && !node.faint;
-        if is_due && !node.view.memo.read().is_some_and(|known| !known.cones.is_empty()) && self.is_long(node) {
+        if is_due && node.view.memo.read().is_none_or(|known| known.cones.is_empty()) && self.is_long(node) {
             self.at(node.view.stage, &on_face(node, shortened(node.weights)), Self::solve_as_lemma);
         }
     }
