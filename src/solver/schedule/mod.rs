@@ -84,7 +84,7 @@ impl Schedule<'_, '_> {
         // A blind search that is stuck only crowds out the points that its dives need.
         let is_worth_more = |task: &Task| {
             let stage = self.store.stage(task.stage);
-            task.exact.is_none() && stage.blind < stage.steps && turn < THIN_TURN_PER_STEP * stage.steps as u64
+            task.exact.is_none() && !stage.is_blind_for_good() && turn < THIN_TURN_PER_STEP * stage.steps as u64
         };
         let enclose = || {
             enclose_all(&mut enclosed);

@@ -18,6 +18,10 @@ impl Search<'_> {
     /// Tries to raise the lower bound to `wanted`.
     pub(super) fn hint(&mut self, node: &Node<'_>, bounds: &mut Bounds, wanted: f64) {
         let (store, memo) = (self.store, &node.view.memo);
+        // To an agent that will see nothing else a hint is worth too much to give a close bound.
+        if node.stage.is_blind_for_good() {
+            return;
+        }
         let Some((parts, views)) = store.parts(store.view(node.view.id), &mut self.meter) else { return };
         if node.faint || store.floats.faint || !memo.is_worth_a_hint() {
             return;

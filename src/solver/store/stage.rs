@@ -71,6 +71,10 @@ impl Stage {
         self.blind == 0
     }
 
+    pub fn is_blind_for_good(&self) -> bool {
+        self.blind == self.steps
+    }
+
     /// The loss of repeating `action` from `state`. At the end, that is the loss of the first terminal vector.
     pub fn repeated(&self, action: usize, state: usize) -> f64 {
         self.repeat.get(if self.steps == 0 { 0 } else { action }, state)
