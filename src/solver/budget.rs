@@ -18,6 +18,16 @@ const TICKS_PER_CHECK: u64 = 1 << 14;
 /// Any machine has this many bytes, so a smaller search does not ask the system.
 const ALWAYS_AVAILABLE: u64 = 16 << 20;
 
+/// Each kind of gamble may lose one tick in this many.
+const TICKS_PER_LOST: u64 = 10;
+
+/// Work that saves far more if it succeeds, and is lost if it fails.
+#[derive(Clone, Copy)]
+pub enum Gamble {
+    OuterPoint,
+    Simplex,
+}
+
 /// The limits that every thread shares.
 pub struct Budget {
     pub deadline: Option<Instant>,
@@ -28,6 +38,8 @@ pub struct Budget {
     is_answered: AtomicBool,
     /// Ticks spent on the current question.
     spent: AtomicU64,
+    /// Those of them that each kind of gamble has lost.
+    lost: [AtomicU64; 2],
 }
 
 impl Budget {
@@ -40,12 +52,13 @@ impl Budget {
             is_full: AtomicBool::new(false),
             is_answered: AtomicBool::new(false),
             spent: AtomicU64::new(0),
+            lost: Default::default(),
         }
     }
 
     /// Starts a question that must be answered by `deadline`.
     pub fn begin(&mut self, deadline: Option<Instant>) {
-        self.deadline = deadline;
+        (self.deadline, self.lost) = (deadline, Default::default());
         (*self.spent.get_mut(), *self.is_full.get_mut(), *self.is_answered.get_mut()) = (0, false, false);
     }
 
@@ -61,6 +74,14 @@ impl Budget {
 
     pub fn spent(&self) -> u64 {
         self.spent.load(Relaxed)
+    }
+
+    pub fn can_afford(&self, gamble: Gamble) -> bool {
+        self.lost[gamble as usize].load(Relaxed) <= self.spent() / TICKS_PER_LOST
+    }
+
+    pub fn lose(&self, gamble: Gamble, ticks: u64) {
+        self.lost[gamble as usize].fetch_add(ticks, Relaxed);
     }
 
     pub fn memory_limit(&self) -> u64 {

@@ -41,10 +41,7 @@ impl Search<'_> {
         };
         let inside = columns.and_then(|columns| self.inside(node, &members, &columns));
         memo.hulls.note(self.meter.ticks() - start, inside.is_some());
-        let parts = inside.or_else(|| {
-            let widening = self.widening(node, &members, plan)?;
-            self.widen(node, widening, plan)
-        })?;
+        let parts = inside.or_else(|| self.widen(node, &members, plan))?;
         let term = self.record_cover(|| lowest_terms(parts));
         Some(Bounds { lower: rounding.below(loss), upper: rounding.above(loss), plan, term })
     }

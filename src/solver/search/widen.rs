@@ -2,7 +2,8 @@
 //!
 //! Beliefs tend to arrive just outside a hull, each a little beyond the last, and solving each would repeat all that
 //! follows it. An outer point takes in the later ones too. Its weak spot is a belief near the edge of the region where
-//! the plan is optimal: the outer point may then have another plan, and its work is lost.
+//! the plan is optimal: the outer point may then have another plan, and its work is lost. That work has widenings of its
+//! own, so where regions are tiny the loss would grow exponentially if the budget did not cap it.
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
@@ -14,40 +15,54 @@ use super::mixture::mixture;
 use super::node::{Node, round};
 use super::recall::LEMMA_INTERVAL;
 use crate::model::{Belief, Index, State};
+use crate::solver::budget::Gamble;
 use crate::solver::float::in_proportion;
 use crate::solver::store::plan::PlanId;
 
-/// How many of a hull's first points mark its middle. A hull with fewer is not widened.
-const INNER_POINTS: usize = 8;
+/// A hull's first points mark its middle: one more than it has states, up to this. A hull with fewer is not widened.
+const MOST_INNER_POINTS: usize = 8;
 
 /// The outer point is 2^-n further from the middle than the belief, for the first n here that keeps the plan best.
 const WIDENINGS: [usize; 3] = [3, 5, 7];
 
 /// Likewise, each corner of a simplex has 2^-n more of one state.
-const SIMPLEX_WIDTHS: [usize; 3] = [8, 12, 16];
+const SIMPLEX_WIDTHS: [usize; 5] = [1, 4, 8, 12, 16];
 
 /// A belief of more bits, with more steps left in which to grow, is exchanged for the short corners of a simplex.
-const LONG_BITS: usize = 256;
+const LONG_BITS: usize = 128;
 const LONG_STEPS: usize = 128;
 
 /// A blind path is cheap but for its long numbers, so it is worth exchanging only for a simplex this small.
 const MOST_BLIND_CORNERS: usize = 5;
 
 /// Beliefs to solve, and the multipliers that mix them and points already solved into the belief at hand.
-pub struct Widening {
+struct Widening {
     unsolved: Vec<(Belief, UBig)>,
     solved: Parts,
 }
 
 impl Search<'_> {
-    pub(super) fn widening(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
-        if (is_long_run(node) || node.stage.steps > LONG_STEPS && members.len() >= node.weights.len())
-            && self.is_long(node)
-        {
-            self.simplex(node, plan)
-        } else {
-            self.outer_point(node, members, plan)
+    /// Solves new points, and gives the node's belief as a mixture if `plan` is optimal at each.
+    pub(super) fn widen(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Parts> {
+        let may_grow = is_long_run(node) || node.stage.steps > LONG_STEPS && members.len() >= node.weights.len();
+        let gamble = if may_grow && self.is_long(node) { Gamble::Simplex } else { Gamble::OuterPoint };
+        if !self.budget.can_afford(gamble) {
+            return None;
         }
+        let Widening { unsolved, solved: mut parts } = match gamble {
+            Gamble::Simplex => self.simplex(node, plan)?,
+            Gamble::OuterPoint => self.outer_point(node, members, plan)?,
+        };
+        let start = self.meter.ticks();
+        for (belief, multiplier) in unsolved {
+            let (found, lemma) = self.at(node.view.stage, &belief, Self::solve_as_lemma)?;
+            if found != plan {
+                self.budget.lose(gamble, self.meter.ticks() - start);
+                return None;
+            }
+            parts.push((lemma, multiplier));
+        }
+        Some(parts)
     }
 
     /// Solves a short neighbour of a long belief that has no hull to widen.
@@ -65,19 +80,9 @@ impl Search<'_> {
         self.belief(node).total().bit_len() > LONG_BITS
     }
 
-    /// Solves the new points, and gives the whole mixture if `plan` is optimal at each.
-    pub(super) fn widen(&mut self, node: &Node<'_>, widening: Widening, plan: PlanId) -> Option<Parts> {
-        let mut parts = widening.solved;
-        for (belief, multiplier) in widening.unsolved {
-            let (found, lemma) = self.at(node.view.stage, &belief, Self::solve_as_lemma)?;
-            parts.push((found == plan).then_some((lemma, multiplier))?);
-        }
-        Some(parts)
-    }
-
     /// One point, on the line from the middle of the hull through the belief.
     fn outer_point(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
-        let inner = node.view.memo.solved_points(members.get(..INNER_POINTS)?)?;
+        let inner = node.view.memo.solved_points(members.get(..MOST_INNER_POINTS.min(node.weights.len() + 1))?)?;
         let (belief, bits) = (self.belief(node), |belief: &Belief| belief.total().bit_len());
         // Shifts bring the points to about one size, without the long numbers of a common denominator.
         let longest = inner.iter().map(|(_, point)| bits(point)).fold(bits(belief), usize::max);
@@ -88,7 +93,7 @@ impl Search<'_> {
                 .zip(point.weights())
                 .for_each(|(sum, (_, weight))| *sum += weight << (longest - bits(point)));
         }
-        self.meter.charge(40 * middle.len() * INNER_POINTS);
+        self.meter.charge(40 * middle.len() * inner.len());
         let level = middle.iter().sum::<UBig>().bit_len() - bits(belief);
         WIDENINGS.into_iter().find_map(|widening| {
             let weights = belief.weights().iter().zip(&middle).map(|((state, weight), middle)| {
