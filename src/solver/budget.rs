@@ -19,13 +19,19 @@ const TICKS_PER_CHECK: u64 = 1 << 14;
 const ALWAYS_AVAILABLE: u64 = 16 << 20;
 
 /// Each kind of gamble may lose one tick in this many.
-const TICKS_PER_LOST: u64 = 10;
+const TICKS_PER_LOST: u64 = 5;
 
 /// Work that saves far more if it succeeds, and is lost if it fails.
 #[derive(Clone, Copy)]
 pub enum Gamble {
     OuterPoint,
     Simplex,
+}
+
+/// Leave to gamble.
+pub struct Stake {
+    gamble: Gamble,
+    lost_before: u64,
 }
 
 /// The limits that every thread shares.
@@ -76,12 +82,15 @@ impl Budget {
         self.spent.load(Relaxed)
     }
 
-    pub fn can_afford(&self, gamble: Gamble) -> bool {
-        self.lost[gamble as usize].load(Relaxed) <= self.spent() / TICKS_PER_LOST
+    /// `None` while this kind of gamble has lost more than its share.
+    pub fn stake(&self, gamble: Gamble) -> Option<Stake> {
+        let lost_before = self.lost[gamble as usize].load(Relaxed);
+        (lost_before <= self.spent() / TICKS_PER_LOST).then_some(Stake { gamble, lost_before })
     }
 
-    pub fn lose(&self, gamble: Gamble, ticks: u64) {
-        self.lost[gamble as usize].fetch_add(ticks, Relaxed);
+    /// Gambles nest, and `ticks` includes what the inner ones lost. That must not count again.
+    pub fn lose(&self, stake: Stake, ticks: u64) {
+        self.lost[stake.gamble as usize].fetch_max(stake.lost_before + ticks, Relaxed);
     }
 
     pub fn memory_limit(&self) -> u64 {
@@ -239,5 +248,21 @@ impl Drop for Meter<'_> {
     fn drop(&mut self) {
         self.flush();
         self.budget.release(self.borrowed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loss_inside_another_counts_once() {
+        let budget = Budget::new(&Limits::none());
+        budget.spent.store(100 * TICKS_PER_LOST, Relaxed);
+        let [outer, inner] = [(); 2].map(|()| budget.stake(Gamble::Simplex).unwrap());
+        budget.lose(inner, 90);
+        budget.lose(outer, 100);
+        budget.lose(budget.stake(Gamble::Simplex).unwrap(), 1);
+        assert!(budget.stake(Gamble::Simplex).is_none() && budget.stake(Gamble::OuterPoint).is_some());
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Beliefs tend to arrive just outside a hull, each a little beyond the last, and solving each would repeat all that
 //! follows it. An outer point takes in the later ones too. Its weak spot is a belief near the edge of the region where
-//! the plan is optimal: the outer point may then have another plan, and its work is lost. That work has widenings of its
-//! own, so where regions are tiny the loss would grow exponentially if the budget did not cap it.
+//! the plan is optimal: the outer point may then have another plan, and its work is lost. That work has widenings of
+//! its own, so where regions are tiny the loss would grow exponentially if the budget did not cap it.
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
@@ -29,7 +29,7 @@ const WIDENINGS: [usize; 3] = [3, 5, 7];
 const SIMPLEX_WIDTHS: [usize; 5] = [1, 4, 8, 12, 16];
 
 /// A belief of more bits, with more steps left in which to grow, is exchanged for the short corners of a simplex.
-const LONG_BITS: usize = 128;
+const LONG_BITS: usize = 256;
 const LONG_STEPS: usize = 128;
 
 /// A blind path is cheap but for its long numbers, so it is worth exchanging only for a simplex this small.
@@ -46,9 +46,7 @@ impl Search<'_> {
     pub(super) fn widen(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Parts> {
         let may_grow = is_long_run(node) || node.stage.steps > LONG_STEPS && members.len() >= node.weights.len();
         let gamble = if may_grow && self.is_long(node) { Gamble::Simplex } else { Gamble::OuterPoint };
-        if !self.budget.can_afford(gamble) {
-            return None;
-        }
+        let stake = self.budget.stake(gamble)?;
         let Widening { unsolved, solved: mut parts } = match gamble {
             Gamble::Simplex => self.simplex(node, plan)?,
             Gamble::OuterPoint => self.outer_point(node, members, plan)?,
@@ -57,7 +55,7 @@ impl Search<'_> {
         for (belief, multiplier) in unsolved {
             let (found, lemma) = self.at(node.view.stage, &belief, Self::solve_as_lemma)?;
             if found != plan {
-                self.budget.lose(gamble, self.meter.ticks() - start);
+                self.budget.lose(stake, self.meter.ticks() - start);
                 return None;
             }
             parts.push((lemma, multiplier));

@@ -46,6 +46,19 @@ pub fn cheaply_serviced_machine() -> Dense {
     dense
 }
 
+/// A tiger that is heard better on one side. Its beliefs never repeat, and many plans are optimal on tiny regions.
+pub fn lopsided_tiger() -> Dense {
+    let rows = |rows: [[i64; 2]; 2]| rows.map(|row| normalised(row.map(|weight| fraction(weight, 1)).into())).to_vec();
+    let reset = rows([[1, 1], [1, 1]]);
+    Dense {
+        t: vec![rows([[1, 0], [0, 1]]), reset.clone(), reset.clone()],
+        z: vec![rows([[17, 3], [5, 15]]), reset.clone(), reset],
+        r: [[-1, -1], [10, -30], [-30, 10]].map(|row| row.map(|reward| fraction(reward, 1)).to_vec()).to_vec(),
+        start: vec![fraction(1, 2); 2],
+        ..wearing_machine()
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(32))]
 
@@ -141,6 +154,14 @@ fn long_beliefs_are_exchanged_for_short_ones_seen_or_blind() {
         // After 440 steps, a belief that was never exchanged has over 400 digits in each weight.
         assert!(weights.map(str::len).max().is_some_and(|digits| digits < 250));
     }
+}
+
+#[test]
+fn widenings_that_fail_do_not_swamp_the_search() {
+    let dense = lopsided_tiger();
+    assert_eq!(solve(&dense.model(), 5, &[Blind::NEVER]), [dense.q_at_start(5, Blind::NEVER)]);
+    // With no cap on what they lose, five times this work is not enough.
+    assert_eq!(solve_and_check(&dense.model(), 300, &[Blind::NEVER], &Limits::work(20_000_000)).stop, None);
 }
 
 #[test]
