@@ -188,7 +188,7 @@ def threads(_: Path) -> Rows:
     yield ["Model", "h", "One thread", "Two threads", "Ratio"]
     bushy = [(case.name, case.deep) for case in CASES if case.deep > case.base]
     bushy += [("machine", 27), ("query.s2", 15), ("tag-avoid", 15)]
-    long = [("bridge-repair", 3000), ("ejs2", 3000), ("paint.95", 20000), ("tiger.95", 40000)]
+    long = [("bridge-repair", 3000), ("ejs2", 3000), ("1d.noisy", 500), ("paint.95", 20000), ("tiger.95", 40000)]
     unseen = [("cheese.95", 56), ("4x4.95", 2500)]
     searches: list[tuple[str, object, int, str, list[str]]] = [
         ("noisy grid, σ = 1/2", "noisy-grid", 10, "none", ["--set", "sigma=1/2"]),
