@@ -28,7 +28,7 @@ pub enum Gamble {
     Simplex,
 }
 
-/// Leave to gamble.
+/// Permission for one gamble.
 pub struct Stake {
     gamble: Gamble,
     lost_before: u64,

@@ -1,6 +1,6 @@
 //! Models made to reach each shortcut of the search, and each place where floats alone would be wrong.
 
-use evpo::{Blind, Limits, Model, Solver};
+use evpo::{Blind, Limits, Model, Rational, Solver};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -24,9 +24,13 @@ fn certificate(model: &Model, horizon: usize, blind: Blind) -> String {
     String::from_utf8(text).unwrap()
 }
 
+/// Probabilities in proportion to `weights`.
+fn rows<const N: usize>(weights: [[i64; N]; N]) -> Vec<Vec<Rational>> {
+    weights.map(|row| normalised(row.map(|weight| fraction(weight, 1)).into())).to_vec()
+}
+
 /// A machine that wears out unseen. Its beliefs never repeat, and a few plans serve them all.
 fn wearing_machine() -> Dense {
-    let rows = |rows: [[i64; 3]; 3]| rows.map(|row| normalised(row.map(|weight| fraction(weight, 1)).into())).to_vec();
     let sensor = [[7, 3], [5, 5], [2, 8]].map(|row| row.map(|weight| fraction(weight, 10)).to_vec()).to_vec();
     Dense {
         t: vec![rows([[16, 3, 1], [2, 15, 3], [1, 2, 17]]), rows([[19, 1, 0], [10, 9, 1], [6, 7, 7]])],
@@ -47,8 +51,7 @@ pub fn cheaply_serviced_machine() -> Dense {
 }
 
 /// A tiger that is heard better on one side. Its beliefs never repeat, and many plans are optimal on tiny regions.
-pub fn lopsided_tiger() -> Dense {
-    let rows = |rows: [[i64; 2]; 2]| rows.map(|row| normalised(row.map(|weight| fraction(weight, 1)).into())).to_vec();
+fn lopsided_tiger() -> Dense {
     let reset = rows([[1, 1], [1, 1]]);
     Dense {
         t: vec![rows([[1, 0], [0, 1]]), reset.clone(), reset.clone()],
