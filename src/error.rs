@@ -5,7 +5,8 @@ use std::fmt;
 /// A result whose failure is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Bad input, or a file that could not be read or written. Reaching a limit is a result, not an error.
+/// Bad input, a file that could not be read or written, or [a fault in evpo](Self::is_internal). Reaching a limit is a
+/// result, not an error.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(Box<Details>);
@@ -16,12 +17,25 @@ struct Details {
     file: Option<String>,
     line: Option<usize>,
     help: Option<String>,
+    is_internal: bool,
 }
 
 impl Error {
     /// An error that says `message`.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), file: None, line: None, help: None }))
+        Self(Box::new(Details { message: message.into(), file: None, line: None, help: None, is_internal: false }))
+    }
+
+    /// An error for the `breach` of something that must always hold.
+    pub fn internal(breach: impl fmt::Display) -> Self {
+        let mut error = Self::new(format!("internal error: {breach}"));
+        error.0.is_internal = true;
+        error.with_help("this is a fault in evpo; please report it with the model and the command")
+    }
+
+    /// Whether evpo found a fault in its own work, rather than in the input.
+    pub fn is_internal(&self) -> bool {
+        self.0.is_internal
     }
 
     /// An error for a mistyped `kind` of name (such as "action"), which suggests the nearest known one.

@@ -6,6 +6,7 @@ mod digits;
 mod enclosure;
 mod float;
 mod graph;
+mod invariants;
 mod lanes;
 mod limits;
 mod query;
@@ -23,6 +24,7 @@ use std::time::Instant;
 use budget::{Allowance, Budget, Meter};
 use certificate::{Claim, StageKey};
 use graph::Iteration;
+use invariants::{Findings, check_order};
 use itertools::Itertools;
 pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
@@ -52,7 +54,7 @@ pub struct Solver<'m> {
     is_first_question: bool,
 }
 
-/// For each stage and within it each action: the value in the model's own sense, and the reasons for it.
+/// For each stage and within it each action: the gain, and the reasons for it.
 type Answers = BTreeMap<StageKey, Vec<(Value, Bounds)>>;
 
 impl<'m> Solver<'m> {
@@ -100,10 +102,10 @@ impl<'m> Solver<'m> {
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
     pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
         let mut keys = self.begin(belief, horizon, blind)?;
-        let mut answers = self.iterate(belief, horizon, &keys);
+        let mut answers = self.iterate(belief, horizon, &keys)?;
         keys.retain(|key| !answers.contains_key(key));
-        let stop = self.search(belief, &keys, false, &mut answers);
-        Ok(tabulate(&answers, stop, horizon, blind))
+        let stop = self.search(belief, &keys, false, &mut answers)?;
+        self.tabulate(&answers, stop, horizon, blind)
     }
 
     /// Like [`action_values`](Self::action_values), and also writes a certificate of every value to `out`.
@@ -118,10 +120,11 @@ impl<'m> Solver<'m> {
             return Err(Error::new("a certificate needs at least one value to claim"));
         }
         let (keys, mut answers) = (self.begin(belief, horizon, blind)?, Answers::new());
-        let stop = self.search(belief, &keys, true, &mut answers);
-        let claims = blind.iter().unique().flat_map(|&k| {
-            let row = answers[&stage_key(horizon, k)].iter().enumerate();
-            row.map(move |(action, (value, Bounds { plan, term, .. }))| Claim {
+        let stop = self.search(belief, &keys, true, &mut answers)?;
+        let values = self.tabulate(&answers, stop, horizon, blind)?;
+        let claims = blind.iter().zip(&values.q).unique_by(|(k, _)| **k).flat_map(|(&k, values)| {
+            let row = values.iter().zip(&answers[&stage_key(horizon, k)]).enumerate();
+            row.map(move |(action, (value, (_, Bounds { plan, term, .. })))| Claim {
                 blind: k,
                 stage: stage_key(horizon, k),
                 action,
@@ -131,7 +134,7 @@ impl<'m> Solver<'m> {
             })
         });
         certificate::write(out, (self.model, self.store.as_ref()), (belief, horizon), &claims.collect_vec())?;
-        Ok(tabulate(&answers, stop, horizon, blind))
+        Ok(values)
     }
 
     /// Starts the clock for a question, and gives the distinct stages that it asks about.
@@ -147,9 +150,9 @@ impl<'m> Solver<'m> {
     ///
     /// It keeps nothing, so later questions go to the search. So do those with a work limit, whose enclosures must be
     /// the same with a certificate as without.
-    fn iterate(&mut self, belief: &Belief, horizon: usize, keys: &[StageKey]) -> Answers {
+    fn iterate(&mut self, belief: &Belief, horizon: usize, keys: &[StageKey]) -> Result<Answers> {
         if !std::mem::take(&mut self.is_first_question) || self.limits.work.is_some() {
-            return Answers::new();
+            return Ok(Answers::new());
         }
         let (model, deadline) = (self.model, self.budget.deadline);
         self.budget.begin(share_of(deadline, 2));
@@ -157,8 +160,8 @@ impl<'m> Solver<'m> {
         let answers = keys.iter().filter_map(|&(_, lost)| {
             let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
             let gains = iteration.as_ref()?.action_gains(belief, blind)?;
-            let answer = |gain| (model.sense().gain(Value::point(gain)), Bounds::at_least(0.0));
-            Some(((horizon, lost), gains.into_iter().map(answer).collect()))
+            let answer = |gain| (gain, Bounds::at_least(0.0));
+            Some(gains.map(|gains| ((horizon, lost), gains.into_iter().map(answer).collect())))
         });
         let answers = answers.collect();
         self.budget.begin(deadline);
@@ -166,27 +169,43 @@ impl<'m> Solver<'m> {
     }
 
     /// Adds the search's answers for `keys`, and gives the limit that it reached.
-    fn search(&mut self, belief: &Belief, keys: &[StageKey], recording: bool, answers: &mut Answers) -> Option<Stop> {
-        let (model, horizon, actions) = (self.model, keys.first()?.0, self.model.actions().count());
+    fn search(
+        &mut self,
+        belief: &Belief,
+        keys: &[StageKey],
+        recording: bool,
+        answers: &mut Answers,
+    ) -> Result<Option<Stop>> {
+        let Some(&(horizon, _)) = keys.first() else { return Ok(None) };
+        let (model, actions) = (self.model, self.model.actions().count());
         let stages = self.open_stages(keys, horizon, recording);
         let (Some(stages), Some(store)) = (stages, &mut self.store) else {
-            let value = model.sense().gain(enclosure::shortened(Range::of(model).of_any_policy(model, horizon)));
+            let value = enclosure::shortened(Range::of(model).of_any_policy(model, horizon));
             let answer = |action| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
             answers.extend(keys.iter().map(|key| (*key, (0..actions).map(answer).collect())));
             let stop = self.budget.stop().unwrap_or(Stop::MemoryLimit);
             self.forget();
-            return Some(stop);
+            return Ok(Some(stop));
         };
         let (budget, threads, work_limit) = (&self.budget, &self.threads, self.limits.work);
         let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(&stages);
-        let mut found = tasks.into_iter().map(|task| {
-            let enclose = || {
-                enclosure::shortened(store.losses.gain(model, belief, horizon, (task.bounds.lower, task.bounds.upper)))
-            };
-            (model.sense().gain(task.exact.map_or_else(enclose, Value::point)), task.bounds)
-        });
-        answers.extend(keys.iter().map(|key| (*key, found.by_ref().take(actions).collect())));
-        stop
+        let findings = Findings::new(model, &store.losses, belief, horizon);
+        let mut found = tasks
+            .into_iter()
+            .map(|task| Ok((findings.gain((task.bounds.lower, task.bounds.upper), task.exact)?, task.bounds)));
+        for key in keys {
+            answers.insert(*key, found.by_ref().take(actions).collect::<Result<_>>()?);
+        }
+        Ok(stop)
+    }
+
+    /// The values asked for, in the model's own sense, once their order has been checked.
+    fn tabulate(&self, answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
+        (0..self.model.actions().count()).try_for_each(|at| check_order(answers.values().map(|row| &row[at].0)))?;
+        let own_sense = |(gain, _): &(Value, Bounds)| self.model.sense().gain(gain.clone());
+        let row = |k: &Blind| answers[&stage_key(horizon, *k)].iter().map(own_sense).collect();
+        let q: Vec<Vec<Value>> = blind.iter().map(row).collect();
+        Ok(ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q })
     }
 
     /// Builds the tables, which a work limit does not stop. `None` when another limit does.
@@ -218,12 +237,6 @@ impl<'m> Solver<'m> {
 
 fn stage_key(horizon: usize, blind: Blind) -> StageKey {
     (horizon, if let Blind::Steps(steps) = blind { steps.min(horizon) } else { horizon })
-}
-
-fn tabulate(answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> ActionValues {
-    let row = |k: &Blind| answers[&stage_key(horizon, *k)].iter().map(|(value, _)| value.clone()).collect();
-    let q: Vec<Vec<Value>> = blind.iter().map(row).collect();
-    ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q }
 }
 
 /// The end of one of so many equal `shares` of the time until `deadline`.

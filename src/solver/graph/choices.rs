@@ -63,3 +63,10 @@ pub fn may_be_best(graph: &Graph<'_>, losses: &[f64], meter: &mut Meter<'_>) -> 
     }
     Some(choices)
 }
+
+/// Bounds on the loss of each action at the root, which hold once [`may_be_best`] has kept away from the frontier.
+pub fn root_losses<'a>(graph: &'a Graph<'_>, losses: &'a [f64]) -> impl Iterator<Item = (f64, f64)> + 'a {
+    let later = &losses[losses.len() - graph.nodes.len()..];
+    let each = graph.moves[..graph.actions()].iter().map(|of| loss_of(graph, of, later));
+    each.map(|loss| (graph.rounding.below(loss), graph.rounding.above(loss)))
+}

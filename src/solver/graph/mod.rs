@@ -11,13 +11,16 @@ mod choices;
 mod values;
 
 use beliefs::Graph;
+use itertools::Itertools;
 
 use super::Blind;
 use super::budget::{Allowance, Budget, Meter};
+use super::invariants::Findings;
 use super::store::losses::Losses;
 use super::threads::Threads;
+use crate::error::Result;
 use crate::model::{Belief, Model};
-use crate::number::Exact;
+use crate::number::Value;
 
 /// Up to this horizon the search is as quick.
 const SHORT_HORIZON: usize = 17;
@@ -51,19 +54,21 @@ impl<'a> Iteration<'a> {
     }
 
     /// The exact gain of each action at `belief`. `None` when the graph is too large, or a limit is reached.
-    pub fn action_gains(&self, belief: &Belief, blind: Blind) -> Option<Vec<Exact>> {
+    pub fn action_gains(&self, belief: &Belief, blind: Blind) -> Option<Result<Vec<Value>>> {
         let allowance = Allowance::new(TICKS_PER_STEP * (self.horizon - SHORT_HORIZON) as u64);
         let mut meter = Meter::new(self.budget, &allowance);
         let mut graph = Graph::new((self.model, &self.losses), belief, self.horizon, blind, &mut meter);
         let mut size = FIRST_SIZE;
-        let choices = loop {
+        let (choices, bounds) = loop {
             graph.grow(size, &mut meter)?;
             let losses = choices::least_losses(&graph, self.horizon, self.budget, &mut meter)?;
             if let Some(choices) = choices::may_be_best(&graph, &losses, &mut meter) {
-                break choices;
+                break (choices, choices::root_losses(&graph, &losses).collect_vec());
             }
             size *= GROWTH;
         };
-        values::exact_gains(&graph, &choices, self.budget, self.threads)
+        let gains = values::exact_gains(&graph, &choices, self.budget, self.threads)?;
+        let findings = Findings::new(self.model, &self.losses, belief, self.horizon);
+        Some(bounds.into_iter().zip(gains).map(|(bounds, gain)| findings.gain(bounds, Some(gain))).collect())
     }
 }

@@ -57,8 +57,9 @@ impl Schedule<'_, '_> {
         } else {
             ticks = self.solve_all(&mut tasks, turn);
         }
-        while !self.is_over() {
-            turn += turn / if turn < LONG_TURN { 2 } else { 16 };
+        // Crossed bounds are a fault, which the caller reports. More work cannot mend them.
+        while !self.is_over() && tasks.iter().all(|task| task.gap() >= 0.0) {
+            turn = turn.saturating_add(turn / if turn < LONG_TURN { 2 } else { 16 });
             // A sweep is many short searches, so the round enters the pool once for all.
             ticks = self.threads.run(self.may_use_threads(), |parallel| {
                 let mut enclose_all = |tasks: &mut [Task]| {

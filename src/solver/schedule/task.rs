@@ -46,9 +46,18 @@ impl Task {
 
     /// Takes in a copy that was enclosed while this one was at the exact search.
     pub fn merge(&mut self, enclosed: Self) {
-        if !self.is_solved {
+        if self.is_solved {
+            self.confine(&enclosed.bounds);
+        } else {
             *self = Self { saved: self.saved, ..enclosed };
         }
+    }
+
+    /// Holds a solved value to bounds that were found in another way, so that they cross if either is wrong. The
+    /// optimal plan and its proof are the reasons for any true bound.
+    fn confine(&mut self, other: &Bounds) {
+        self.bounds.lower = self.bounds.lower.max(other.lower);
+        self.bounds.upper = self.bounds.upper.min(other.upper);
     }
 
     pub fn gap(&self) -> f64 {
@@ -67,7 +76,9 @@ impl Task {
     pub fn solve(&mut self, search: &mut Search<'_>, node: &Node<'_>) {
         if !self.is_solved {
             let Some(solved) = search.solve_action(node, self.action) else { return };
-            (self.bounds, self.is_solved) = (solved, true);
+            let enclosed = std::mem::replace(&mut self.bounds, solved);
+            self.confine(&enclosed);
+            self.is_solved = true;
         }
         self.exact = search.evaluate(node, self.bounds.plan);
     }
@@ -104,7 +115,7 @@ impl Task {
             let (upper, slack) = (self.bounds.upper, from * (1.0 - step));
             let goal = Goal { cutoff: upper - slack, slack };
             search.narrow_action(node, self.action, &mut self.bounds, upper, goal);
-            if self.gap() > slack {
+            if self.gap() > slack || self.gap() <= 0.0 || search.meter.exhausted() {
                 break;
             }
             self.pass = (self.gap(), if passes > 0 { BOLDEST_STEP.min(1.5 * step) } else { step });

@@ -65,10 +65,10 @@ impl<'s> Search<'s> {
 
     /// One Bellman step over what is known. Also returns the action with the least lower bound.
     fn back_up_all(&mut self, node: &Node<'_>) -> (Bounds, usize) {
-        let (start, (rows, least)) = (self.meter.ticks(), self.table_rows(node));
+        let (start, (rows, (_, leader))) = (self.meter.ticks(), self.table_rows(node));
         let mut bounds = Bounds::at_least(0.0);
-        (bounds.upper, bounds.plan) = self.best_known(node.view, node.states, node.weights, least);
-        let (known, mut lowest, mut terms) = (bounds.upper, (f64::INFINITY, least.1), Vec::new());
+        (bounds.upper, bounds.plan) = self.best_known(node.view, node.states, node.weights, leader);
+        let (known, mut lowest, mut terms) = (bounds.upper, (f64::INFINITY, leader), Vec::new());
         for action in (0..rows.len()).sorted_by(|a, b| rows[*a].total_cmp(&rows[*b])) {
             let mut found = Bounds::at_least(rows[action]);
             if found.lower < bounds.upper {

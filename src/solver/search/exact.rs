@@ -60,27 +60,24 @@ impl<'s> Search<'s> {
         if self.meter.exhausted() {
             return None;
         }
-        let (mut rows, least) = self.table_rows(node);
-        let solved = self.solve_with(node, &mut rows, least);
+        let (mut rows, (_, leader)) = self.table_rows(node);
+        let solved = self.solve_with(node, &mut rows, leader);
         self.spare_floats.push(rows);
         solved
     }
 
-    fn solve_with(&mut self, node: &Node<'_>, rows: &mut [f64], (least, leader): (f64, usize)) -> Option<Bounds> {
+    fn solve_with(&mut self, node: &Node<'_>, rows: &mut [f64], leader: usize) -> Option<Bounds> {
         if node.stage.steps == 0 {
             // The table is exact here, and a certificate has no other term, and no lemma, for the end.
             return Some(Bounds { term: Term::TABLE, ..self.choose(node, rows, None)? });
         }
-        let (store, lower) = (self.store, rows[leader]);
-        let mut best = None;
-        if let Some(plan) = store.linear(node.view, leader, &mut self.meter) {
-            let upper = store.rounding.above(least);
+        let (store, best) = (self.store, self.linear_bounds(node.view, leader, node.weights));
+        if let Some(Bounds { upper, plan, .. }) = best {
             rows[leader] = f64::INFINITY;
             if rows.iter().any(|row| *row < upper) {
                 let outdone = store.outdone(node.view, leader, plan, &mut self.meter)?;
                 rows.iter_mut().zip(outdone).filter(|(_, outdone)| **outdone).for_each(|(row, _)| *row = f64::INFINITY);
             }
-            best = Some(Bounds { lower, upper, plan, term: Term::TABLE });
             if rows.iter().all(|row| *row >= upper) {
                 return best;
             }
@@ -113,9 +110,8 @@ impl<'s> Search<'s> {
         while let Some(action) =
             rows.iter().position_min_by(|a, b| a.total_cmp(b)).filter(|action| rows[*action] < upper)
         {
-            let lower = std::mem::replace(&mut rows[action], f64::INFINITY);
-            if let Some(plan) = store.linear(node.view, action, &mut self.meter) {
-                let found = Bounds { lower, upper: store.rounding.carried_above(lower), plan, term: Term::TABLE };
+            rows[action] = f64::INFINITY;
+            if let Some(found) = self.linear_bounds(node.view, action, node.weights) {
                 upper = upper.min(found.upper);
                 best = Some(self.better(node, best, found)?);
                 continue;

@@ -32,8 +32,8 @@ impl Child<'_> {
 /// A child and what is known there. The bounds carry its probability too.
 pub struct Branch<'s> {
     pub child: Child<'s>,
-    /// The least product with the table, and the action that has it.
-    least: (f64, usize),
+    /// The action with the least product with the table.
+    leader: usize,
     pub bounds: Bounds,
 }
 
@@ -82,9 +82,9 @@ impl<'s> Expansion<'s> {
                 *weight = reached[*at as usize] * likelihood;
                 mass += *weight;
             }
-            let least = table.least_product(&outcome.states, weights);
-            let bounds = Bounds::at_least(rounding.below(least.0));
-            self.branches.push(Branch { child: Child { outcome, view: *view, start, mass }, least, bounds });
+            let (least, leader) = table.least_product(&outcome.states, weights);
+            let bounds = Bounds::at_least(rounding.below(least));
+            self.branches.push(Branch { child: Child { outcome, view: *view, start, mass }, leader, bounds });
             start += weights.len();
         }
         self.upper = f64::INFINITY;
@@ -150,7 +150,7 @@ impl<'s> Search<'s> {
         for branch in &mut expansion.branches {
             let (view, states) = (self.store.view(branch.child.view), &*branch.child.outcome.states);
             let weights = branch.child.weights(&expansion.weights);
-            (branch.bounds.upper, branch.bounds.plan) = self.best_known(view, states, weights, branch.least);
+            (branch.bounds.upper, branch.bounds.plan) = self.best_known(view, states, weights, branch.leader);
         }
         self.back_up(expansion);
     }
@@ -158,11 +158,10 @@ impl<'s> Search<'s> {
     /// Gives a branch its optimal plan, if the table's best action is linear and clearly ahead. This is the usual leaf.
     #[inline]
     pub(super) fn settle(&mut self, weights: &[f64], branch: &mut Branch<'_>) -> bool {
-        let (store, (least, leader), states) = (self.store, branch.least, &*branch.child.outcome.states);
-        let view = store.view(branch.child.view);
-        let Some(plan) = store.linear(view, leader, &mut self.meter) else { return false };
-        let (table, weights) = (store.stage(view.stage).table(), branch.child.weights(weights));
-        let (upper, clear) = (store.rounding.above(least), store.rounding.carried_above(least));
+        let (store, leader, states) = (self.store, branch.leader, &*branch.child.outcome.states);
+        let (view, weights) = (store.view(branch.child.view), branch.child.weights(weights));
+        let Some(linear) = self.linear_bounds(view, leader, weights) else { return false };
+        let (table, plan, clear) = (store.stage(view.stage).table(), linear.plan, store.rounding.above(linear.upper));
         self.meter.charge(10 + states.len() * table.blocks() / 2);
         let is_settled = store.simd.dispatch(
             #[inline(always)]
@@ -183,7 +182,7 @@ impl<'s> Search<'s> {
             },
         );
         if is_settled {
-            branch.bounds = Bounds { lower: store.rounding.below(least), upper, plan, term: Term::TABLE };
+            branch.bounds = linear;
         }
         is_settled
     }

@@ -20,7 +20,7 @@ use node::Node;
 use packing::{Packing, Problem};
 
 use super::budget::{Allowance, Budget, Meter};
-use super::float::Rounding;
+use super::float::{Rounding, dot};
 use super::lanes::least_of;
 use super::store::Store;
 use super::store::plan::PlanId;
@@ -168,20 +168,24 @@ impl<'s> Search<'s> {
         (rows, least)
     }
 
-    /// The best plan known at some weights and its loss, given the table's least product there.
+    /// The bounds on an action's loss at some weights, which meet but for rounding, if the action is linear.
     #[inline]
-    fn best_known(
-        &mut self,
-        view: &View,
-        states: &[u32],
-        weights: &[f64],
-        (least, leader): (f64, usize),
-    ) -> (f64, PlanId) {
+    fn linear_bounds(&mut self, view: &View, action: usize, weights: &[f64]) -> Option<Bounds> {
         let (store, meter) = (self.store, &mut self.meter);
-        meter.charge(6);
-        if let Some(plan) = store.linear(view, leader, meter) {
-            return (store.rounding.above(least), plan);
+        let plan = store.linear(view, action, meter)?;
+        let loss = dot(store.plan_losses(plan, meter), weights);
+        // A checker builds each table from the final one after it, so there the action's row is exact.
+        Some(Bounds { lower: store.rounding.below(loss), upper: store.rounding.above(loss), plan, term: Term::TABLE })
+    }
+
+    /// The best plan known at some weights and an upper bound on its loss. `leader` is the table's best action there.
+    #[inline]
+    fn best_known(&mut self, view: &View, states: &[u32], weights: &[f64], leader: usize) -> (f64, PlanId) {
+        self.meter.charge(6);
+        if let Some(linear) = self.linear_bounds(view, leader, weights) {
+            return (linear.upper, linear.plan);
         }
+        let (store, meter) = (self.store, &mut self.meter);
         meter.charge(10 + weights.len() / 2);
         let (loss, plan) = store.simd.dispatch(
             #[inline(always)]

@@ -21,7 +21,7 @@ impl<'s> Search<'s> {
     pub(super) fn narrow(&mut self, node: &Node<'_>, goal: Goal) -> Bounds {
         let (rows, least) = self.table_rows(node);
         let mut bounds = Bounds::at_least(self.store.rounding.below(least.0));
-        (bounds.upper, bounds.plan) = self.best_known(node.view, node.states, node.weights, least);
+        (bounds.upper, bounds.plan) = self.best_known(node.view, node.states, node.weights, least.1);
         // The lower bound that is still wanted, if any.
         let wanted = |search: &Self, bounds: &Bounds| {
             Some(goal.needed(search.store.rounding, node.stage.weight, bounds.upper))

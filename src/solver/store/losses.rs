@@ -67,26 +67,32 @@ impl Losses {
         self.ceilings.get(steps).map(|(values, _)| values.as_slice())
     }
 
-    /// Encloses the gain at `belief` that goes with a loss between `least` and `most`.
-    pub fn gain(&self, model: &Model, belief: &Belief, steps: usize, (least, most): (f64, f64)) -> Value {
-        let ceiling = match self.ceilings.get(steps) {
+    /// Encloses the mean of Φ at `belief`. A gain is that less a loss.
+    pub fn mean_ceiling(&self, model: &Model, belief: &Belief, steps: usize) -> Value {
+        match self.ceilings.get(steps) {
             Some((values, denominator)) => {
                 let sum: IBig = belief.weights().iter().map(|(state, weight)| &values[state.position()] * weight).sum();
                 Value::point(Exact::from_parts(sum, denominator * belief.total()))
             }
             None => discounted(model, &self.range.rewards.upper, &self.range.terminal.upper, steps),
-        };
+        }
+    }
+
+    /// A loss as the search counts it, to three roundings. One below zero counts as zero.
+    pub fn scaled(&self, loss: &Exact) -> f64 {
+        loss.numerator().as_ubig().map_or(0.0, |numerator| scaled_ratio(numerator, loss.denominator(), self.unit))
+    }
+
+    /// The losses from `least` to `most`, in the units of the rewards.
+    pub fn unscaled(&self, least: f64, most: f64) -> Value {
         let power = Exact::from(UBig::ONE << self.unit.unsigned_abs());
         let unit = if self.unit < 0 { Exact::ONE / power } else { power };
-        ceiling.minus(&Value::between(float::exact(least), float::exact(most)).weighted(&unit))
+        Value::between(float::exact(least), float::exact(most)).weighted(&unit)
     }
 
     fn shift(self, model: &Model) -> Self {
         let states = model.states().count();
-        let below = |ceiling: &Exact, gain: &Exact| {
-            let (numerator, denominator) = (ceiling - gain).into_parts();
-            scaled_ratio(&numerator.unsigned_abs(), &denominator, self.unit)
-        };
+        let below = |ceiling: &Exact, gain: &Exact| self.scaled(&(ceiling - gain));
         let terminal = model.terminal_gains();
         let mut last = Vectors::zeros(terminal.len().max(1), states);
         for (vector, gains) in terminal.iter().enumerate() {

@@ -1,8 +1,11 @@
 //! Views: one face at one stage, and what holds there for every belief.
 //!
-//! An action is *linear* on a view when one plan that starts with it is the best such plan at every belief. The stage's
-//! table is then exact for that action, and no search is needed. A plan is *dominant* when it is linear and no other
-//! action does better in any state. An action is linear when each of its outcomes has a dominant plan.
+//! An action is *linear* on a view when one plan that starts with it is the best such plan at every belief, so no
+//! search is needed. A plan is *dominant* when it is linear and no other action does better in any state. An action is
+//! linear when each of its outcomes has a dominant plan.
+//!
+//! A linear action's loss is its plan's, and must not be read from the table. Dominance may rest on a later stage's
+//! table that a sweep has raised since this stage's was made, and then the entry here is too low.
 
 use std::sync::OnceLock;
 

@@ -3,8 +3,10 @@
 mod fast_paths;
 mod graph;
 mod invariants;
+mod layered;
 mod limits;
 mod random;
+mod sweeps;
 mod threads;
 
 use evpo::{ActionValues, Blind, Limits, Model, Rational, Solver};
@@ -13,11 +15,11 @@ use proptest::test_runner::{Config, RngSeed};
 const ALL_KINDS: [Blind; 4] = [Blind::NEVER, Blind::Steps(1), Blind::Steps(2), Blind::Forever];
 
 /// The same cases on every run.
-/// `EVPO_SEED` picks other cases, and ten times as many.
+/// `EVPO_SEED` picks other cases, and ten times as many. `EVPO_CASES` says how many.
 fn seeded(cases: u32) -> Config {
-    let seed = std::env::var("EVPO_SEED").ok().map(|seed| seed.parse().unwrap());
+    let [seed, given] = ["EVPO_SEED", "EVPO_CASES"].map(|name| std::env::var(name).ok().map(|n| n.parse().unwrap()));
     Config {
-        cases: if seed.is_some() { 10 * cases } else { cases },
+        cases: given.map_or(if seed.is_some() { 10 * cases } else { cases }, |given| given as u32),
         rng_seed: RngSeed::Fixed(seed.unwrap_or(2023)),
         failure_persistence: None,
         max_shrink_iters: 200,

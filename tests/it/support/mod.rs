@@ -1,9 +1,32 @@
 //! Runs the binary as a user would.
 
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{Write, read_to_string};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+/// Far longer than any test takes, even on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The path of a file in tests/inputs.
+pub fn input(name: &str) -> String {
+    format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The result of `work`, or `None` if it hangs. It is then left running.
+fn patiently<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (done, finished) = channel::<()>();
+    let thread = std::thread::spawn(move || (work(), drop(done)).0);
+    let hangs = finished.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
+    (!hangs).then(|| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+/// Runs `work`, and fails instead of waiting for ever.
+pub fn unless_it_hangs<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    patiently(work).expect("the work hangs")
+}
 
 /// What a run of `evpo` left behind.
 #[derive(Debug)]
@@ -55,16 +78,22 @@ pub fn evpo(line: &str) -> Run {
     run(&mut command(line), "")
 }
 
-/// Runs `command` with `input` on its standard input.
+/// Runs `command` with `input` on its standard input. One that hangs is ended, and fails the test.
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A run that refuses its options never reads.
     let _ = child.stdin.take().unwrap().write_all(input.as_ref());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).expect("the output is UTF-8");
-    let stderr = text(output.stderr);
-    let code = output.status.code().unwrap_or_else(|| panic!("evpo was killed ({}): {stderr}", output.status));
-    Run { code, stdout: text(output.stdout), stderr }
+    let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
+    let texts = patiently(|| {
+        let stderr = std::thread::spawn(|| read_to_string(stderr));
+        [read_to_string(stdout), stderr.join().unwrap()].map(|text| text.expect("the output is UTF-8"))
+    });
+    if texts.is_none() {
+        child.kill().unwrap();
+    }
+    let status = child.wait().unwrap();
+    let [stdout, stderr] = texts.unwrap_or_else(|| panic!("{command:?} hangs"));
+    Run { code: status.code().unwrap_or_else(|| panic!("evpo was killed ({status}): {stderr}")), stdout, stderr }
 }
 
 /// A temporary working folder.
