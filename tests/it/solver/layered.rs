@@ -83,8 +83,8 @@ impl Layers {
         let delay = self.random.random_range(1..=2);
         let mut state = self.guess(delay);
         for step in 0..steps {
-            if self.random.random_bool(if step < 2 { 0.9 } else { 0.15 }) {
-                let reward = fraction(self.random.random_range(8..=19), 20);
+            if self.random.random_bool(if step < 2 { 0.9 } else { 0.05 }) {
+                let reward = fraction(self.random.random_range(10..=14) + 4 * step.min(1) as i64, 20);
                 *self.any_move(state) = Move { next: certain(END), seen: certain(0), reward };
             }
             state = self.state(certain(state));
@@ -116,10 +116,10 @@ impl Layers {
         let (start, seldom) = (self.state(certain(END)), tiny(*[1, 3, 6, 14].choose(&mut self.random).unwrap()));
         let often = (fraction(1, 1) - &seldom) / fraction(2, 1);
         for action in 0..self.actions {
-            let (steps, wait) = (self.random.random_range(3..=horizon - 5), horizon - self.random.random_range(9..=12));
+            let (steps, wait) = (self.random.random_range(horizon / 2..=horizon - 5), horizon - self.random.random_range(11..=12));
             let branch = if action == 0 { self.side_branch(wait) } else { self.corridor(steps) };
             let next = vec![(sides[0], often.clone()), (sides[1], often.clone()), (branch, seldom.clone())];
-            let reward = fraction(-self.random.random_range(0..=1), 1);
+            let reward = fraction(-i64::from(action > 0 && self.random.random_bool(0.8)), 1);
             self.moves[start][action] = Move { next, seen: certain(0), reward };
         }
         start

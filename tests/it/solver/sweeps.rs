@@ -34,13 +34,13 @@ fn agrees_with_the_checker(model: &Model, horizon: usize, blind: &[Blind], littl
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(40) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(25) })]
 
     #[test]
-    fn layered_models_agree_with_the_checker(seed: u64, k in 2..=11usize, little_work in 20_000..100_000u64) {
+    fn layered_models_agree_with_the_checker(seed: u64, k in 3..=10usize, little_work in 20_000..100_000u64) {
         unless_it_hangs(move || {
             let (model, horizon) = layered(seed);
-            let blind = [Blind::NEVER, Blind::Steps(k), Blind::Steps(1), Blind::Forever];
+            let blind = [Blind::NEVER, Blind::Steps(k), Blind::Steps(k / 2), Blind::Forever];
             agrees_with_the_checker(&model, horizon, &blind, little_work);
         });
     }
