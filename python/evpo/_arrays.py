@@ -1,11 +1,12 @@
-"""Models from nested lists or NumPy arrays whose axes are named."""
+"""Models from nested lists, NumPy arrays or sparse arrays whose axes are named."""
 
 from collections.abc import Iterable
 from itertools import chain, repeat
 from typing import Any
 
 from ._native import EvpoError, Model, build
-from ._tables import Number, Sparse, Tables, pack, read_array
+from ._reading import read_array
+from ._tables import Number, Sparse, Tables, pack
 
 _KINDS = {"state": "states", "next_state": "states", "action": "actions", "observation": "observations"}
 

@@ -8,7 +8,8 @@ from math import prod
 from typing import Any
 
 from ._native import EvpoError, Model, build, fraction
-from ._tables import Number, Sparse, Tables, read_array
+from ._reading import read_array
+from ._tables import Number, Sparse, Tables
 
 _MOST = 1_000_000
 _Column = list[tuple[int, Fraction]]
@@ -31,7 +32,7 @@ class _Factor:
         self.name, self.shape = name, shape
         self.columns: dict[tuple[int, ...], _Column] = defaultdict(list)
         for (first, *rest), number in zip(zip(*positions, strict=True), entries.numbers, strict=True):
-            self.columns[tuple(rest)].append((first, fraction(number, entries.single)))
+            self.columns[tuple(rest)].append((first, fraction(name, number, entries.single)))
 
     def check(self, *shape: int) -> None:
         if self.shape[: len(shape)] != shape:

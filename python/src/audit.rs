@@ -10,6 +10,8 @@ use pyo3::prelude::*;
 use crate::callback::Callback;
 use crate::convert::{self, OrRaise};
 use crate::findings::Audit;
+use crate::model::Model;
+use crate::numbers::{Given, Whole};
 use crate::options::{self, Options};
 use crate::running::interruptible;
 use crate::solution::Context;
@@ -30,17 +32,18 @@ enum Native {
 
 pub fn run<'py>(
     py: Python,
-    model: &Arc<evpo::Model>,
+    audited: &Model,
     policy: Option<Bound<'py, PyAny>>,
     horizon: Option<usize>,
     mut options: Options<'py>,
 ) -> PyResult<Audit> {
+    let model = &audited.exact;
     let subject = subject(py, model, policy, &mut options)?;
     let stated = if let Subject::Native(Native::Table(table)) = &subject { table.horizon() } else { None };
     let horizon = options::horizon(model, horizon.or(stated))?;
-    let (start, provenance) = options.start(model)?;
-    let others: Vec<(Bound<PyAny>, usize)> = options.take("also_at")?.unwrap_or_default();
-    let also_at = others.iter().map(|(belief, steps)| Ok((convert::belief(model, belief)?.0, *steps)));
+    let (start, provenance) = options.start(audited)?;
+    let others: Vec<(Bound<PyAny>, Whole<usize>)> = options.take("also_at")?.unwrap_or_default();
+    let also_at = others.iter().map(|(belief, steps)| Ok((convert::belief(model, belief, audited.strict)?.0, steps.0)));
     let auditor = Auditor {
         start,
         limits: options.limits(Limits::default())?,
@@ -76,7 +79,7 @@ fn subject<'py>(
     named.extend(options.take("alpha")?.map(Native::Alpha));
     named.extend(options.take("sarsop")?.map(Native::Sarsop));
     if let Some(path) = options.take("graph")? {
-        named.push(Native::Graph(path, options.take("start_node")?));
+        named.push(Native::Graph(path, options.take_count("start_node")?));
     }
     if let Some(name) = options.take::<String>("agent")? {
         named.push(Native::Agent(name.parse().or_raise()?, settings(options)?));
@@ -89,11 +92,13 @@ fn subject<'py>(
 fn settings(options: &mut Options) -> PyResult<AgentSettings> {
     let default = AgentSettings::default();
     Ok(AgentSettings {
-        seed: options.take("seed")?.unwrap_or(default.seed),
-        samples: options.take("samples")?.unwrap_or(default.samples),
-        threshold: options.take("threshold")?.map_or(Ok(default.threshold), |given| convert::fraction(&given))?,
+        seed: options.take_count("seed")?.unwrap_or(default.seed),
+        samples: options.take_count("samples")?.unwrap_or(default.samples),
+        threshold: options
+            .take("threshold")?
+            .map_or(Ok(default.threshold), |given| Given::read("threshold", &given)?.fraction())?,
         information_weight: options.take("information_weight")?.unwrap_or(default.information_weight),
-        depth: options.take("depth")?.unwrap_or(default.depth),
+        depth: options.take_count("depth")?.unwrap_or(default.depth),
     })
 }
 

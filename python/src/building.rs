@@ -5,8 +5,9 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::convert::{self, OrRaise};
+use crate::convert::OrRaise;
 use crate::model::Model;
+use crate::numbers::{Fraction, Given};
 use crate::running::abandonable;
 
 /// `evpo._tables.Sparse`: the positions of a table's non-zero entries on each axis, and their numbers.
@@ -21,6 +22,7 @@ pub struct Sparse<'py> {
 impl Sparse<'_> {
     fn each<const AXES: usize>(
         &self,
+        name: &str,
         mut set: impl FnMut([usize; AXES], &dyn Number) -> evpo::Result<()>,
     ) -> PyResult<()> {
         let (py, count) = (self.numbers.py(), self.numbers.len()?);
@@ -38,7 +40,7 @@ impl Sparse<'_> {
         };
         if self.numbers.is_instance_of::<PyList>() {
             let mut numbers = (0..count).zip(self.numbers.try_iter()?);
-            return numbers.try_for_each(|(at, number)| set(at, &spelling(&number?, self.single)?));
+            return numbers.try_for_each(|(at, number)| set(at, Given::read(name, &number?)?.number()));
         }
         let floats = self.numbers.extract::<PyBuffer<f64>>()?.to_vec(py)?;
         let mut floats = floats.into_iter().enumerate();
@@ -46,14 +48,13 @@ impl Sparse<'_> {
     }
 }
 
-fn spelling(number: &Bound<PyAny>, single: bool) -> PyResult<String> {
-    if single { Ok(format!("{:e}", number.extract::<f32>()?)) } else { convert::spelling(number) }
-}
-
-/// The fraction that an entry of a table stands for.
+/// The fraction that an entry of the array `name` stands for. An adapter that must multiply or add entries gets them
+/// from here, and every other number reaches the builder as it was given.
 #[pyfunction]
-pub fn fraction(number: &Bound<PyAny>, single: bool) -> PyResult<evpo::Rational> {
-    evpo::parse_number(&spelling(number, single)?).or_raise()
+pub fn fraction(name: &str, number: &Bound<PyAny>, single: bool) -> PyResult<Fraction> {
+    let fraction =
+        if single { number.extract::<f32>()?.fraction() } else { Given::read(name, number)?.number().fraction() };
+    fraction.map(Fraction).map_err(|error| format!("in `{name}`: {error}")).or_raise()
 }
 
 /// `evpo._tables.Tables`.
@@ -75,22 +76,27 @@ pub struct Tables<'py> {
 #[pyfunction]
 pub fn build(py: Python, tables: Tables) -> PyResult<Model> {
     let mut builder = ModelBuilder::new(tables.states, tables.actions, tables.observations).or_raise()?;
-    tables.transitions.each(|[state, action, next], p| builder.transition(state, action, next, p).map(drop))?;
-    tables.emissions.each(|[action, reached, seen], p| builder.emission(action, reached, seen, p).map(drop))?;
+    tables
+        .transitions
+        .each("transitions", |[state, action, next], p| builder.transition(state, action, next, p).map(drop))?;
+    tables
+        .emissions
+        .each("emissions", |[action, reached, seen], p| builder.emission(action, reached, seen, p).map(drop))?;
     if let Some(rewards) = &tables.rewards {
         match rewards.positions.len() {
-            1 => rewards.each(|[seen], value| builder.observation_reward(seen, value).map(drop)),
-            2 => rewards.each(|[state, action], value| builder.reward(state, action, value).map(drop)),
-            _ => rewards
-                .each(|[state, action, next], value| builder.transition_reward(state, action, next, value).map(drop)),
+            1 => rewards.each("rewards", |[seen], value| builder.observation_reward(seen, value).map(drop)),
+            2 => rewards.each("rewards", |[state, action], value| builder.reward(state, action, value).map(drop)),
+            _ => rewards.each("rewards", |[state, action, next], value| {
+                builder.transition_reward(state, action, next, value).map(drop)
+            }),
         }?;
     }
     if let Some(start) = &tables.start {
         // Without any entry the start would be uniform, and not refused for its lack of mass.
         builder.start(0, 0).or_raise()?;
-        start.each(|[state], p| builder.start(state, p).map(drop))?;
+        start.each("start", |[state], p| builder.start(state, p).map(drop))?;
     }
-    builder.discount(convert::fraction(&tables.discount)?).or_raise()?;
+    builder.discount(Given::read("discount", &tables.discount)?.number()).or_raise()?;
     builder.sense(if tables.costs { Sense::Cost } else { Sense::Reward }).strict(tables.strict);
-    Ok(abandonable(py, move || builder.build())?.with_name(tables.name).into())
+    Ok(Model::new(abandonable(py, move || builder.build())?.with_name(tables.name), tables.strict))
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use evpo::{Answer, Error, Policy, Question, Rational};
+use evpo::{Answer, Error, Policy, Question};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyString};
 use serde_json::{Map, Value as Json};
 
+use crate::arrays::{dense, refuse_masked};
 use crate::convert::{self, EvpoError, OrRaise, Pairs};
+use crate::numbers::{Fraction, Given};
 
 pub struct Callback<'py> {
     function: Bound<'py, PyAny>,
@@ -27,7 +29,7 @@ struct ExactBelief(Arc<evpo::Model>, evpo::Belief);
 
 #[pymethods]
 impl ExactBelief {
-    fn __call__(&self) -> Pairs<&str, Rational> {
+    fn __call__(&self) -> Pairs<&str, Fraction> {
         convert::named(self.0.states(), &self.1)
     }
 }
@@ -69,6 +71,7 @@ impl<'py> Callback<'py> {
         if reply.is_instance_of::<PyString>() || reply.is_instance_of::<PyInt>() {
             return convert::item(actions, reply).map(Answer::action);
         }
+        refuse_masked("action", reply)?;
         let Some(entries) = convert::entries(reply)? else {
             if reply.is_none() || is_list(reply)? {
                 let wanted = r#"return an action, {"q": …} or {"probabilities": …}"#;
@@ -79,8 +82,12 @@ impl<'py> Callback<'py> {
         let mut fields = Map::new();
         for (name, field) in entries.iter().filter(|(_, field)| !field.is_none()) {
             let name: String = name.str()?.extract()?;
-            let field =
-                if name == "action" { actions.name(convert::item(actions, field)?).into() } else { json(field)? };
+            refuse_masked(&name, field)?;
+            let field = if name == "action" {
+                actions.name(convert::item(actions, field)?).into()
+            } else {
+                json(&name, field)?
+            };
             fields.insert(name, field);
         }
         Answer::from_json(&self.model, &Json::Object(fields).to_string()).or_raise()
@@ -106,8 +113,10 @@ fn is_list(object: &Bound<PyAny>) -> PyResult<bool> {
 }
 
 /// One number, or several by name or in order. Numbers become their text, so that no digit is lost.
-fn json(field: &Bound<PyAny>) -> PyResult<Json> {
-    let number = |x: &Bound<PyAny>| if x.is_none() { Ok(Json::Null) } else { convert::spelling(x).map(Json::String) };
+fn json(name: &str, field: &Bound<PyAny>) -> PyResult<Json> {
+    let number =
+        |x: &Bound<PyAny>| if x.is_none() { Ok(Json::Null) } else { Given::read(name, x).map(|x| x.text().into()) };
+    let field = &dense(field)?;
     if let Some(entries) = convert::entries(field)? {
         let named = entries.iter().map(|(action, x)| Ok((action.str()?.extract()?, number(x)?)));
         return named.collect::<PyResult<_>>().map(Json::Object);

@@ -1,10 +1,13 @@
-//! Numbers, names, beliefs and errors, in both directions.
+//! Names, beliefs and errors, in both directions.
 
-use evpo::{Belief, History, Index, Key, Names, Rational, Repairs, Value};
+use evpo::{Belief, History, Index, Key, Names, Repairs};
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyString};
-use pyo3::{IntoPyObjectExt, create_exception, intern};
+use pyo3::types::{PyDict, PyString};
+use pyo3::{create_exception, intern};
+
+use crate::arrays::{dense, refuse_masked};
+use crate::numbers::{Fraction, Given};
 
 create_exception!(evpo, EvpoError, PyValueError, "Bad input, or a certificate that was not accepted.");
 create_exception!(evpo, LimitReached, PyRuntimeError, "A limit left an enumeration unfinished.");
@@ -16,57 +19,6 @@ pub trait OrRaise<T> {
 impl<T, E: ToString> OrRaise<T> for Result<T, E> {
     fn or_raise(self) -> PyResult<T> {
         self.map_err(|error| EvpoError::new_err(error.to_string()))
-    }
-}
-
-/// Two exact bounds on a value that a limit left unfinished.
-#[pyclass(frozen, eq, module = "evpo")]
-#[derive(PartialEq)]
-pub struct Enclosure(Value);
-
-#[pymethods]
-impl Enclosure {
-    /// A bound that the value is never below.
-    #[getter]
-    fn lower(&self) -> Rational {
-        self.0.lower()
-    }
-
-    /// A bound that the value is never above.
-    #[getter]
-    fn upper(&self) -> Rational {
-        self.0.upper()
-    }
-
-    fn __contains__(&self, number: &Bound<PyAny>) -> PyResult<bool> {
-        Ok(self.0.contains(&fraction(number)?))
-    }
-
-    fn __repr__(&self) -> String {
-        format!("Enclosure{}", self.0.short_text())
-    }
-}
-
-/// Becomes a `Fraction` or an `Enclosure`.
-#[derive(Clone)]
-pub struct Figure(pub Value);
-
-impl<'py> IntoPyObject<'py> for Figure {
-    type Target = PyAny;
-    type Output = Bound<'py, PyAny>;
-    type Error = PyErr;
-
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        match self.0.exact() {
-            Some(exact) => exact.into_bound_py_any(py),
-            None => Enclosure(self.0).into_bound_py_any(py),
-        }
-    }
-}
-
-impl From<&Value> for Figure {
-    fn from(value: &Value) -> Self {
-        Self(value.clone())
     }
 }
 
@@ -89,8 +41,8 @@ impl<'py, K: IntoPyObject<'py>, V: IntoPyObject<'py>> IntoPyObject<'py> for Pair
     }
 }
 
-pub fn named<'a, I: Index>(names: &'a Names<I>, chances: &evpo::Distribution<I>) -> Pairs<&'a str, Rational> {
-    chances.iter().map(|(item, chance)| (names.name(item), chance)).collect()
+pub fn named<'a, I: Index>(names: &'a Names<I>, chances: &evpo::Distribution<I>) -> Pairs<&'a str, Fraction> {
+    chances.iter().map(|(item, chance)| (names.name(item), Fraction(chance))).collect()
 }
 
 pub fn steps(model: &evpo::Model, history: &History) -> Vec<(String, String)> {
@@ -100,19 +52,6 @@ pub fn steps(model: &evpo::Model, history: &History) -> Vec<(String, String)> {
 /// The word that JSON output uses for a variant, such as `time-limit`.
 pub fn word(variant: impl serde::Serialize) -> Option<String> {
     serde_json::to_value(variant).ok()?.as_str().map(str::to_owned)
-}
-
-/// How a number spells itself. For NumPy's floats too, that is the shortest decimal in their own precision.
-pub fn spelling(number: &Bound<PyAny>) -> PyResult<String> {
-    match number.cast::<PyFloat>() {
-        Ok(float) => Ok(format!("{:?}", float.value())),
-        Err(_) => Ok(number.str()?.to_cow()?.into_owned()),
-    }
-}
-
-pub fn fraction(number: &Bound<PyAny>) -> PyResult<Rational> {
-    // Python refuses to spell a very long integer.
-    if number.hasattr("denominator")? { number.extract() } else { evpo::parse_number(&spelling(number)?).or_raise() }
 }
 
 /// `None` where Python says that the object is of the wrong kind. Any other exception, such as Ctrl-C, stands.
@@ -133,33 +72,34 @@ pub fn entries<'py>(object: &Bound<'py, PyAny>) -> PyResult<Option<Vec<Entry<'py
 
 /// An item by its position, or else by the name that `str` gives it.
 pub fn item<I: Index>(names: &Names<I>, key: &Bound<PyAny>) -> PyResult<I> {
-    if !key.is_instance_of::<PyString>()
-        && let Some(position) = if_supported(key.py(), key.extract::<usize>())?
-    {
-        return position.resolve(names).or_raise();
+    if !key.is_instance_of::<PyString>() {
+        refuse_masked("position", key)?;
+        if let Some(position) = if_supported(key.py(), key.extract::<usize>())? {
+            return position.resolve(names).or_raise();
+        }
     }
     names.find(&key.str()?.to_cow()?).or_raise()
 }
 
 /// From text as for `--belief`, a mapping by state, or a probability for each state in order.
-pub fn belief(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<(Belief, Repairs)> {
+pub fn belief(model: &evpo::Model, given: &Bound<PyAny>, strict: bool) -> PyResult<(Belief, Repairs)> {
     if let Ok(text) = given.cast::<PyString>() {
-        return model.parse_belief(&text.to_cow()?, false).or_raise();
+        return model.parse_belief(&text.to_cow()?, strict).or_raise();
     }
-    let mut chances = Vec::new();
-    if let Some(entries) = entries(given)? {
+    let (given, mut chances) = (dense(given)?, Vec::new());
+    if let Some(entries) = entries(&given)? {
         for (state, chance) in entries {
-            chances.push((item(model.states(), &state)?, fraction(&chance)?));
+            chances.push((item(model.states(), &state)?, Given::read("belief", &chance)?));
         }
     } else if given.len()? == model.states().count() {
         for (state, chance) in model.states().iter().zip(given.try_iter()?) {
-            chances.push((state, fraction(&chance?)?));
+            chances.push((state, Given::read("belief", &chance?)?));
         }
     } else {
         let (given, states) = (given.len()?, model.states().count());
         return Err(EvpoError::new_err(format!("the belief has {given} probabilities, but there are {states} states")));
     }
-    model.checked_belief(chances, false).or_raise()
+    model.checked_belief(chances.iter().map(|(state, chance)| (*state, chance.number())), strict).or_raise()
 }
 
 /// From text as for `--history`, or (action, observation) pairs.

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use evpo::{Belief, Blind, Limits, Monitor, Solver, Stop};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::convert::{LimitReached, OrRaise, word};
@@ -19,41 +20,62 @@ enum Message {
     End(evpo::Result<Option<Stop>>),
 }
 
+pub struct Request {
+    pub context: Arc<Context>,
+    pub start: Belief,
+    pub horizon: usize,
+    pub blind: Vec<Blind>,
+    pub limits: Limits,
+}
+
 #[pyclass(module = "evpo")]
 pub struct Enumeration {
+    /// Waits for the first read, so that until then the iterator survives a fork.
+    request: Option<Request>,
+    /// `None` before the first read and after the last.
+    worker: Option<Worker>,
     ready: std::vec::IntoIter<Solution>,
-    /// The mutex only makes the class shareable, as Python requires.
-    messages: Mutex<Receiver<Message>>,
-    monitor: Monitor,
 }
 
 impl Enumeration {
-    pub fn start(
-        context: Arc<Context>,
-        start: Belief,
-        horizon: usize,
-        blind: Vec<Blind>,
-        limits: Limits,
-    ) -> PyResult<Self> {
-        let ((sender, messages), monitor) = (sync_channel(2), limits.monitor.clone());
-        std::thread::Builder::new().stack_size(STACK).spawn(move || {
-            let outcome = produce(&context, &start, horizon, &blind, &limits, &sender);
-            sender.send(Message::End(outcome)).is_ok()
-        })?;
-        Ok(Self { ready: Vec::new().into_iter(), messages: Mutex::new(messages), monitor })
+    pub fn new(request: Request) -> Self {
+        Self { request: Some(request), worker: None, ready: Vec::new().into_iter() }
     }
 }
 
-fn produce(
-    context: &Arc<Context>,
-    start: &Belief,
-    horizon: usize,
-    blind: &[Blind],
-    limits: &Limits,
-    sender: &SyncSender<Message>,
-) -> evpo::Result<Option<Stop>> {
+struct Worker {
+    /// The mutex only makes the class shareable, as Python requires.
+    messages: Mutex<Receiver<Message>>,
+    monitor: Monitor,
+    process: u32,
+}
+
+impl Worker {
+    fn start(request: Request) -> PyResult<Self> {
+        let ((sender, messages), monitor) = (sync_channel(2), request.limits.monitor.clone());
+        std::thread::Builder::new().stack_size(STACK).spawn(move || {
+            let outcome = produce(&request, &sender);
+            sender.send(Message::End(outcome)).is_ok()
+        })?;
+        Ok(Self { messages: Mutex::new(messages), monitor, process: std::process::id() })
+    }
+
+    /// A fork copies no thread but the one that calls it.
+    fn is_lost_to_fork(&self) -> bool {
+        self.process != std::process::id()
+    }
+
+    fn receive(&mut self, py: Python) -> PyResult<Option<Message>> {
+        let messages = self.messages.get_mut().or_raise()?;
+        let message = py.check_signals().and_then(|()| py.detach(move || receive(messages)));
+        message.inspect_err(|_| self.monitor.interrupt())
+    }
+}
+
+fn produce(request: &Request, sender: &SyncSender<Message>) -> evpo::Result<Option<Stop>> {
+    let Request { context, start, horizon, blind, limits } = request;
     let solver = Solver::new(&context.model, limits);
-    let mut walk = solver.enumerate(start, horizon, blind)?;
+    let mut walk = solver.enumerate(start, *horizon, blind)?;
     let (mut rows, mut since) = (Vec::new(), Instant::now());
     // A send fails only once the iterator is gone, and that has interrupted the walk.
     for row in &mut walk {
@@ -75,12 +97,19 @@ impl Enumeration {
     }
 
     fn __next__(&mut self, py: Python) -> PyResult<Option<Solution>> {
+        if let Some(request) = self.request.take() {
+            self.worker = Some(Worker::start(request)?);
+        }
+        let Some(worker) = &mut self.worker else { return Ok(None) };
+        if worker.is_lost_to_fork() {
+            let message = "this enumeration was started before a fork\nhelp: call `enumerate` again in this process";
+            return Err(PyRuntimeError::new_err(message));
+        }
         while self.ready.len() == 0 {
-            let messages = self.messages.get_mut().or_raise()?;
-            let message = py.check_signals().and_then(|()| py.detach(move || receive(messages)));
-            match message.inspect_err(|_| self.monitor.interrupt())? {
+            match worker.receive(py)? {
                 Some(Message::Rows(rows)) => self.ready = rows.into_iter(),
                 Some(Message::End(outcome)) => {
+                    self.worker = None;
                     let stopped =
                         |stop| LimitReached::new_err(format!("a limit left the enumeration unfinished: {stop}"));
                     return word(outcome.or_raise()?).map_or(Ok(None), |stop| Err(stopped(stop)));
@@ -94,6 +123,11 @@ impl Enumeration {
 
 impl Drop for Enumeration {
     fn drop(&mut self) {
-        self.monitor.interrupt();
+        match self.worker.take() {
+            // Closing the channel takes a lock, which the lost thread may hold for ever.
+            Some(worker) if worker.is_lost_to_fork() => std::mem::forget(worker),
+            Some(worker) => worker.monitor.interrupt(),
+            None => {}
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use evpo::{Check, Place, Rational};
+use evpo::{Check, Place};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Figure, Pairs};
+use crate::convert::{self, Pairs};
+use crate::numbers::{Figure, Fraction, Given};
 use crate::solution::Context;
 
 /// How wrong a solver is. What the solver does not define is `None`.
@@ -101,7 +102,7 @@ impl Audit {
 
     /// Whether the regret, the worst decision loss and every worst value error are proved to be at most `tolerance`.
     fn within(&self, tolerance: &Bound<PyAny>) -> PyResult<bool> {
-        Ok(self.audit.check(&convert::fraction(tolerance)?) == Check::Pass)
+        Ok(self.audit.check(&Given::read("tolerance", tolerance)?.fraction()?) == Check::Pass)
     }
 
     /// The text of `evpo audit --format FORMAT`, or `html`.
@@ -162,7 +163,7 @@ pub struct Decision {
 #[pymethods]
 impl Decision {
     #[getter]
-    fn belief(&self) -> Pairs<&str, Rational> {
+    fn belief(&self) -> Pairs<&str, Fraction> {
         convert::named(self.context.model.states(), &self.decision.place.belief)
     }
 
@@ -179,7 +180,7 @@ impl Decision {
 
     /// The probability of each action that the solver may take.
     #[getter]
-    fn chosen(&self) -> Pairs<&str, Rational> {
+    fn chosen(&self) -> Pairs<&str, Fraction> {
         convert::named(self.context.model.actions(), &self.decision.chosen)
     }
 
@@ -239,7 +240,7 @@ impl ValueError {
     }
 
     #[getter]
-    fn belief(&self) -> Pairs<&str, Rational> {
+    fn belief(&self) -> Pairs<&str, Fraction> {
         convert::named(self.context.model.states(), &self.error.worst_at.place.belief)
     }
 

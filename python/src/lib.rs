@@ -1,5 +1,6 @@
 //! Translates between Python and the evpo library. It holds no solver logic.
 
+mod arrays;
 mod audit;
 mod building;
 mod callback;
@@ -7,6 +8,7 @@ mod convert;
 mod enumerate;
 mod findings;
 mod model;
+mod numbers;
 mod options;
 mod running;
 mod solution;
@@ -22,10 +24,12 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        arrays::refuse_masked,
         building::{build, fraction},
-        convert::{Enclosure, EvpoError, LimitReached},
+        convert::{EvpoError, LimitReached},
         findings::{Audit, Decision, DecisionLoss, InfiniteHorizon, ValueError},
         model::{Model, load, loads},
+        numbers::Enclosure,
         solution::{Cases, Solution},
         verified::{Verified, verify},
     };

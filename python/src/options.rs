@@ -5,9 +5,11 @@ use std::time::Duration;
 use evpo::{Belief, Blind, Error, Limits, Provenance};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyBool, PyDict, PyString};
 
 use crate::convert::{self, EvpoError, OrRaise};
+use crate::model::Model;
+use crate::numbers::Whole;
 
 /// Keyword arguments, which are taken one by one so that a stray one can be named.
 pub struct Options<'py> {
@@ -32,10 +34,15 @@ impl<'py> Options<'py> {
         value.extract::<T>().map(Some).map_err(|error| refuse(error.into()))
     }
 
+    pub fn take_count<T: FromPyObjectOwned<'py>>(&mut self, name: &'static str) -> PyResult<Option<T>> {
+        Ok(self.take(name)?.map(|Whole(count)| count))
+    }
+
     /// `belief`, then `observe`, then `history`.
-    pub fn start(&mut self, model: &evpo::Model) -> PyResult<(Belief, Provenance)> {
+    pub fn start(&mut self, model: &Model) -> PyResult<(Belief, Provenance)> {
+        let Model { exact: model, strict } = model;
         let (mut belief, repairs) = match self.take("belief")? {
-            Some(given) => convert::belief(model, &given)?,
+            Some(given) => convert::belief(model, &given, *strict)?,
             None => (model.start().clone(), Default::default()),
         };
         if let Some(seen) = self.take("observe")? {
@@ -49,21 +56,24 @@ impl<'py> Options<'py> {
 
     /// `default`, as changed by the limit options. A work limit replaces the default time limit.
     pub fn limits(&mut self, default: Limits) -> PyResult<Limits> {
-        let limits = self.take("work_limit")?.map_or(default, Limits::work);
+        let limits = self.take_count("work_limit")?.map_or(default, Limits::work);
         let time = match self.take_any("time_limit")? {
             Some(seconds) => duration(seconds.extract()?)?,
             None => limits.time,
         };
-        let threads = self.take("threads")?;
+        let threads = self.take_count("threads")?;
         if threads.is_some_and(|threads| !(1..=1024).contains(&threads)) {
             return Err(EvpoError::new_err("`threads` must be between 1 and 1024"));
         }
-        Ok(Limits { time, memory: self.take("memory_limit")?, threads, ..limits })
+        Ok(Limits { time, memory: self.take_count("memory_limit")?, threads, ..limits })
     }
 
     /// One k or several, each a whole number, `"inf"` or `math.inf`.
     pub fn blind(&mut self) -> PyResult<Vec<Blind>> {
-        let one = |k: &Bound<PyAny>| k.str()?.to_cow()?.parse().or_raise();
+        let one = |k: &Bound<PyAny>| match k.extract() {
+            Ok(Whole(steps)) if !k.is_instance_of::<PyBool>() => Ok(Blind::Steps(steps)),
+            _ => k.str()?.to_cow()?.parse().or_raise(),
+        };
         match self.take_any("blind")? {
             None => Ok(Blind::DEFAULT.to_vec()),
             Some(none) if none.is_none() => Ok(Vec::new()),

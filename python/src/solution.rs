@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Provenance, Rational, Table, TableFormat, Value};
+use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Provenance, Table, TableFormat, Value};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
 
-use crate::convert::{self, Figure, OrRaise, Pairs};
+use crate::convert::{self, OrRaise, Pairs};
+use crate::numbers::{Figure, Fraction};
 
 /// What a result needs in order to show itself.
 pub struct Context {
@@ -30,21 +33,29 @@ pub fn table_format(name: &str) -> PyResult<TableFormat> {
     found.ok_or_else(|| evpo::Error::unknown_name("format", name, formats.map(|(known, _)| known))).or_raise()
 }
 
-/// The k of Q^k as a key: a whole number, or `"inf"`.
-#[derive(IntoPyObject)]
-pub enum BlindKey {
-    Steps(usize),
-    Forever(String),
-}
+/// Becomes a dict by the k of Q^k, whose keys are whole numbers and `"inf"`.
+pub struct ByBlindness<V>(pub Vec<(Blind, V)>);
 
-impl From<&Blind> for BlindKey {
-    fn from(blind: &Blind) -> Self {
-        if let Blind::Steps(steps) = blind { Self::Steps(*steps) } else { Self::Forever(blind.to_string()) }
+impl<'py, V: IntoPyObject<'py>> IntoPyObject<'py> for ByBlindness<V> {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let values = CLASS.import(py, "evpo._blindness", "ByBlindness")?.call0()?;
+        for (k, value) in self.0 {
+            match k {
+                Blind::Steps(steps) => values.set_item(steps, value),
+                Blind::Forever => values.set_item(k.to_string(), value),
+            }?;
+        }
+        Ok(values)
     }
 }
 
-fn by_blindness(blind: &[Blind], values: &[Value]) -> Pairs<BlindKey, Figure> {
-    blind.iter().zip(values).map(|(k, value)| (k.into(), value.into())).collect()
+fn by_blindness(blind: &[Blind], values: &[Value]) -> ByBlindness<Figure> {
+    ByBlindness(blind.iter().zip(values).map(|(k, value)| (*k, value.into())).collect())
 }
 
 /// The values at one belief. Each is a `Fraction`, or an `Enclosure` if a limit stopped the work.
@@ -67,9 +78,9 @@ impl Solution {
         self.solution.actions.iter().map(|action| (self.name(action.action), value(action).into())).collect()
     }
 
-    fn by_blindness_and_action(&self, values: fn(&ActionSolution) -> &[Value]) -> Pairs<BlindKey, ByAction<'_>> {
+    fn by_blindness_and_action(&self, values: fn(&ActionSolution) -> &[Value]) -> ByBlindness<ByAction<'_>> {
         let blind = self.solution.blind.iter().enumerate();
-        blind.map(|(at, k)| (k.into(), self.by_action(|action| &values(action)[at]))).collect()
+        ByBlindness(blind.map(|(at, k)| (*k, self.by_action(|action| &values(action)[at]))).collect())
     }
 }
 
@@ -83,7 +94,7 @@ impl Solution {
 
     /// The belief, over its possible states.
     #[getter]
-    fn belief(&self) -> Pairs<&str, Rational> {
+    fn belief(&self) -> Pairs<&str, Fraction> {
         convert::named(self.context.model.states(), &self.solution.belief)
     }
 
@@ -113,25 +124,25 @@ impl Solution {
 
     /// Q^k by k and action, as in `q_blind["inf"]["down"]`.
     #[getter]
-    fn q_blind(&self) -> Pairs<BlindKey, ByAction<'_>> {
+    fn q_blind(&self) -> ByBlindness<ByAction<'_>> {
         self.by_blindness_and_action(|action| &action.q_blind)
     }
 
     /// EQPO^k = Q − Q^k, by k and action.
     #[getter]
-    fn eqpo(&self) -> Pairs<BlindKey, ByAction<'_>> {
+    fn eqpo(&self) -> ByBlindness<ByAction<'_>> {
         self.by_blindness_and_action(|action| &action.eqpo)
     }
 
     /// V^k by k.
     #[getter]
-    fn v_blind(&self) -> Pairs<BlindKey, Figure> {
+    fn v_blind(&self) -> ByBlindness<Figure> {
         by_blindness(&self.solution.blind, &self.solution.v_blind)
     }
 
     /// EVPO^k = V − V^k, by k.
     #[getter]
-    fn evpo(&self) -> Pairs<BlindKey, Figure> {
+    fn evpo(&self) -> ByBlindness<Figure> {
         by_blindness(&self.solution.blind, &self.solution.evpo)
     }
 
@@ -202,10 +213,10 @@ impl Cases {
 
     /// Each case's probability and solution.
     #[getter]
-    fn cases(&self) -> Vec<(Rational, Solution)> {
+    fn cases(&self) -> Vec<(Fraction, Solution)> {
         let case = |(case, solution): &(evpo::StartCase, evpo::Solution)| {
             let (context, solution) = (self.context.clone(), solution.clone());
-            (case.probability.clone(), Solution { context, solution, history: None, case: case.name.clone() })
+            (Fraction(case.probability.clone()), Solution { context, solution, history: None, case: case.name.clone() })
         };
         self.solutions.cases.iter().map(case).collect()
     }

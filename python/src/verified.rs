@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use evpo::{Blind, Limits};
 use pyo3::prelude::*;
 
-use crate::convert::{Figure, OrRaise, Pairs};
+use crate::convert::{OrRaise, Pairs};
 use crate::model::Model;
+use crate::numbers::{Figure, Whole};
 use crate::running::abandonable;
-use crate::solution::{BlindKey, table_format};
+use crate::solution::{ByBlindness, table_format};
 
 /// Checks a certificate without the solver, and that it is about `model` if one is given.
 #[pyfunction]
@@ -17,9 +18,10 @@ pub fn verify(
     py: Python,
     certificate: PathBuf,
     model: Option<&Model>,
-    memory_limit: Option<u64>,
+    memory_limit: Option<Whole<u64>>,
 ) -> PyResult<Verified> {
-    let (model, limits) = (model.map(|model| model.0.clone()), Limits { memory: memory_limit, ..Limits::none() });
+    let model = model.map(|model| model.exact.clone());
+    let limits = Limits { memory: memory_limit.map(|bytes| bytes.0), ..Limits::none() };
     let check =
         move || evpo::verify(&certificate, model.as_deref(), &limits).map_err(|fault| fault.in_file(&certificate));
     abandonable(py, check).map(Verified)
@@ -55,8 +57,9 @@ impl Verified {
 
     /// Q^k by k and action.
     #[getter]
-    fn q_blind(&self) -> Pairs<BlindKey, Pairs<&String, Figure>> {
-        self.0.blind().filter(|k| *k != Blind::NEVER).filter_map(|k| Some(((&k).into(), self.claims(k)?))).collect()
+    fn q_blind(&self) -> ByBlindness<Pairs<&String, Figure>> {
+        let blind = self.0.blind().filter(|k| *k != Blind::NEVER);
+        ByBlindness(blind.filter_map(|k| Some((k, self.claims(k)?))).collect())
     }
 
     /// The text of `evpo verify --format FORMAT`, or `html`.

@@ -3,6 +3,7 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import evpo
 
@@ -69,3 +70,57 @@ def test_every_axis_order_gives_the_value_found_by_hand():
 def test_bad_arrays(change, words):
     with pytest.raises(evpo.EvpoError, match=words):
         evpo.from_arrays(**TIGER | change)
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array, sparse.dok_array])
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_sparse_arrays_alone_and_in_lists(kind, precision):
+    arrays = {name: [kind(precision(part)) for part in TIGER[name]] for name in ("transitions", "emissions")}
+    arrays["transitions"][0] = np.eye(2)
+    model = evpo.from_arrays(**TIGER | arrays | {"rewards": kind(np.array(TIGER["rewards"]))})
+    assert model == evpo.from_arrays(**TIGER)
+    assert model.with_terminal_values(kind(precision([[0, 0.1]]))) == model.with_terminal_values([[0, 0.1]])
+
+
+def test_sparse_arrays_of_one_and_three_axes():
+    model = evpo.from_arrays(**TIGER | {"transitions": sparse.coo_array(np.array(TIGER["transitions"]))})
+    assert model == evpo.from_arrays(**TIGER)
+    certain = sparse.coo_array(([0.5, 0.5, 0], ([1, 1, 0],)), shape=(2,))
+    assert evpo.from_arrays(**TIGER, start=certain).start == model.solve(1, belief=certain).belief == {"1": 1}
+    assert certain.nnz == 3
+    assert model.audit(lambda belief, steps_left: {"probabilities": sparse.coo_array([1, 0, 0])}, 1).regret == 0
+    with pytest.raises(evpo.EvpoError, match="`transitions` differ in shape"):
+        evpo.from_arrays(**TIGER | {"transitions": [sparse.eye(2), sparse.eye(2), sparse.eye(3)]})
+
+
+def masked(array):
+    array = np.ma.array(array, dtype=float)
+    array[(0,) * array.ndim] = np.ma.masked
+    return array
+
+
+@pytest.mark.parametrize("name", ["transitions", "emissions", "rewards", "start"])
+@pytest.mark.parametrize("convert", [lambda array: array, list, lambda array: array.astype(object)])
+def test_a_masked_entry_of_a_model_is_refused(name, convert):
+    arrays = TIGER | {"start": [0, 1]}
+    assert evpo.from_arrays(**arrays | {name: convert(np.ma.array(arrays[name]))}) == evpo.from_arrays(**arrays)
+    with pytest.raises(evpo.EvpoError, match=f"`{name}` has a masked entry"):
+        evpo.from_arrays(**arrays | {name: convert(masked(arrays[name]))})
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("belief", lambda tiger: tiger.solve(1, belief=masked([0, 1]))),
+        ("belief", lambda tiger: tiger.solve(1, belief={0: np.ma.masked, 1: 1})),
+        ("vectors", lambda tiger: tiger.with_terminal_values(masked([[0, 1]]))),
+        ("discount", lambda tiger: tiger.with_discount(np.ma.masked)),
+        ("q", lambda tiger: tiger.audit(lambda belief, steps_left: {"q": masked([0, 1, 2])}, 1)),
+        ("v", lambda tiger: tiger.audit(lambda belief, steps_left: {"v": np.ma.masked}, 1)),
+        ("action", lambda tiger: tiger.audit(lambda belief, steps_left: np.ma.array(0, mask=True), 1)),
+        ("position", lambda tiger: tiger.solve(1, history=[(np.ma.array(0, mask=True), 0)])),
+    ],
+)
+def test_a_masked_entry_elsewhere_is_refused(name, call):
+    with pytest.raises(evpo.EvpoError, match=f"`{name}` has a masked entry"):
+        call(evpo.load("tiger"))
