@@ -1,108 +1,102 @@
-"""Models from pymdp's A, B, C and D."""
+"""Models from pymdp."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import Any
 
-from ._native import EvpoError, Model, build, fraction
-from ._reading import read_array
+from ._native import EvpoError, Model, build
+from ._pymdp_controls import Controls
+from ._pymdp_factor import Column, Factor
+from ._pymdp_parts import Links, Parts, of_whole, unlabelled
 from ._tables import Number, Sparse, Tables
 
 _MOST = 1_000_000
-_Column = list[tuple[int, Fraction]]
-
-
-class _Factor:
-    """One of pymdp's arrays: for each value of its later axes, a sparse column over its first."""
-
-    def __init__(self, name: str, array: Any, axes: int) -> None:
-        shape, entries = read_array(name, array)
-        positions = entries.positions
-        # An Agent's arrays have a batch axis in front.
-        if len(shape) == axes + 1 and shape[0] == 1:
-            shape, positions = shape[1:], positions[1:]
-        if len(shape) != axes:
-            raise EvpoError(
-                f"`{name}` has the shape {shape}, where {axes} axes are expected\n"
-                "help: give A_dependencies and B_dependencies; batches and preferences that vary in time are not read"
-            )
-        self.name, self.shape = name, shape
-        self.columns: dict[tuple[int, ...], _Column] = defaultdict(list)
-        for (first, *rest), number in zip(zip(*positions, strict=True), entries.numbers, strict=True):
-            self.columns[tuple(rest)].append((first, fraction(name, number, entries.single)))
-
-    def check(self, *shape: int) -> None:
-        if self.shape[: len(shape)] != shape:
-            raise EvpoError(f"`{self.name}` has the shape {self.shape}, which should begin {shape}")
 
 
 def from_pymdp(
-    A: Sequence[Any],
-    B: Sequence[Any],
-    C: Sequence[Any],
-    D: Sequence[Any] | None = None,
+    A: Any,
+    B: Iterable[Any] | None = None,
+    C: Iterable[Any] | None = None,
+    D: Iterable[Any] | None = None,
     *,
-    A_dependencies: Sequence[Sequence[int]] | None = None,
-    B_dependencies: Sequence[Sequence[int]] | None = None,
+    A_dependencies: Links | None = None,
+    B_dependencies: Links | None = None,
+    B_action_dependencies: Links | None = None,
+    num_controls: Sequence[int] | None = None,
     discount: Number = 1,
     name: str = "pymdp model",
     strict: bool = False,
 ) -> Model:
     """Builds the joint model of pymdp's factors and modalities. pymdp's policy length is the horizon.
 
+    Give an `Agent` alone, or A, B, C and D with the keywords that an `Agent` would need. Without
+    `B_action_dependencies`, each factor has a control of its own.
+
     The reward is the expected preference C of the observation that follows. States, actions and observations are
-    named by their indices, as in "3-0". A factor with only one control has no part in an action's name.
+    named by their indices, as in "3-0". A control with only one value has no part in an action's name.
     """
+    links = A_dependencies, B_dependencies, B_action_dependencies, num_controls
+    if B is not None and C is not None:
+        parts = unlabelled(Parts(list(A), list(B), list(C), None if D is None else list(D), *links))
+    elif all(part is None for part in (B, C, D, *links)):
+        parts = of_whole(A)
+    else:
+        raise TypeError("give a pymdp Agent without arrays or dependencies, or else A, B and C")
+    return build(_tables(parts, name, discount, strict))
+
+
+def _tables(parts: Parts, name: str, discount: Number, strict: bool) -> Tables:
+    A, B, C, D = parts.A, parts.B, parts.C, parts.D
     factors = range(len(B))
-    reads = A_dependencies or [factors] * len(A)
-    parents = B_dependencies or [[factor] for factor in factors]
+    reads = parts.A_dependencies or [factors] * len(A)
+    parents = parts.B_dependencies or [[factor] for factor in factors]
     if not len(A) == len(C) == len(reads) or not len(B) == len(parents) == len(B if D is None else D):
         raise EvpoError("give one A and one C for each modality, and one B and one D for each factor")
     if any(factor not in factors for group in (*reads, *parents) for factor in group):
         raise EvpoError(f"a dependency is not one of the {len(B)} factors")
-    senses = [_Factor(f"A[{m}]", A[m], 1 + len(reads[m])) for m in range(len(A))]
-    moves = [_Factor(f"B[{f}]", B[f], 2 + len(parents[f])) for f in factors]
-    likes = [_Factor(f"C[{m}]", C[m], 1) for m in range(len(C))]
-    priors = [] if D is None else [_Factor(f"D[{f}]", D[f], 1) for f in factors]
-    sizes, controls = [move.shape[0] for move in moves], [move.shape[-1] for move in moves]
-    outcomes = [sense.shape[0] for sense in senses]
+    senses = [Factor(f"A[{m}]", A[m]).with_axes(1 + len(reads[m])) for m in range(len(A))]
+    moves = [Factor(f"B[{f}]", B[f]) for f in factors]
+    controls = Controls(moves, parents, parts.B_action_dependencies, parts.num_controls)
+    likes = [Factor(f"C[{m}]", C[m]).with_axes(1) for m in range(len(C))]
+    priors = [] if D is None else [Factor(f"D[{f}]", D[f]).with_axes(1) for f in factors]
+    sizes, outcomes = [move.shape[0] for move in moves], [sense.shape[0] for sense in senses]
     for table, group in zip(senses + moves, (*reads, *parents), strict=True):
-        table.check(table.shape[0], *(sizes[factor] for factor in group))
+        table.check_shape(table.shape[0], *(sizes[factor] for factor in group))
     for table, size in zip(likes + priors, outcomes + sizes, strict=False):
-        table.check(size)
-    if max(prod(sizes) * prod(controls), prod(outcomes)) > _MOST:
+        table.check_shape(size)
+    if max(prod(sizes) * prod(controls.counts), prod(outcomes)) > _MOST:
         raise EvpoError(f"the joint model is past the limit of {_MOST} (state, action) pairs, or of observations")
+    for table in senses + moves + priors:
+        table.check_distributions(strict)
 
-    states, actions, observations = (list(product(*map(range, each))) for each in (sizes, controls, outcomes))
+    states, observations = (list(product(*map(range, each))) for each in (sizes, outcomes))
+    actions = controls.actions(parts.allowed)
     transitions = (
         (s, a, *entry)
-        for (s, state), (a, action) in product(enumerate(states), enumerate(actions))
-        for entry in _joint((moves[f], (*(state[p] for p in parents[f]), action[f])) for f in factors)
+        for (s, state), (a, step) in product(enumerate(states), enumerate(actions.values()))
+        for entry in _joint((moves[f], (*(state[p] for p in parents[f]), step[f])) for f in factors)
     )
     sights = (_joint((sense, tuple(state[f] for f in reads[m])) for m, sense in enumerate(senses)) for state in states)
     emissions = ((a, s, *entry) for s, column in enumerate(sights) for a in range(len(actions)) for entry in column)
     worth = [dict(like.columns[()]) for like in likes]
     rewards = ((o, sum(worth[m].get(at, 0) for m, at in enumerate(seen))) for o, seen in enumerate(observations))
-    return build(
-        Tables(
-            name,
-            [_label(state) for state in states],
-            [_label(u for u, count in zip(action, controls, strict=True) if count > 1) for action in actions],
-            [_label(seen) for seen in observations],
-            Sparse.of(3, transitions),
-            Sparse.of(3, emissions),
-            Sparse.of(1, rewards),
-            Sparse.of(1, _joint((prior, ()) for prior in priors)) if priors else None,
-            discount,
-            strict=strict,
-        )
+    return Tables(
+        name,
+        [_label(state) for state in states],
+        [_label(u for u, count in zip(action, controls.counts, strict=True) if count > 1) for action in actions],
+        [_label(seen) for seen in observations],
+        Sparse.of(3, transitions),
+        Sparse.of(3, emissions),
+        Sparse.of(1, rewards),
+        Sparse.of(1, _joint((prior, ()) for prior in priors)) if priors else None,
+        discount,
+        strict=strict,
     )
 
 
-def _joint(parts: Iterable[tuple[_Factor, tuple[int, ...]]]) -> _Column:
+def _joint(parts: Iterable[tuple[Factor, tuple[int, ...]]]) -> Column:
     """The product of one column from each factor, with the last changing fastest."""
     joint = [(0, Fraction(1))]
     for factor, where in parts:
