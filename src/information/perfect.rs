@@ -4,6 +4,7 @@
 //! cost grows with the square of the horizon. If a limit stops the iteration, MacQueen's bounds enclose the rest: when
 //! one stage adds between a and b at every state, the next adds between γa and γb.
 
+use dashu_base::{BitTest, DivEuclid};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
@@ -30,13 +31,17 @@ pub(super) fn seeing_the_state(
     let mut stages = Vec::new();
     let stop = iterate(solver, &mut budget, horizon, &mut stages).err();
     let value = match &stages[..] {
-        [.., last] if last.steps == horizon => Value::point(last.mean(belief)),
+        [.., last] if last.steps == horizon => {
+            let (numerator, denominator) = last.mean(belief);
+            Value::point(Exact::from_parts(numerator, denominator))
+        }
         [before, last] => {
             let next_gain = last.less(before).weighted(model.exact_discount());
             let (fewest, most) = discounted_count(model.exact_discount(), horizon - last.steps);
             let (short, long) = (next_gain.weighted(&fewest), next_gain.weighted(&most));
             let rest = Value::between(short.lower.min(long.lower), short.upper.max(long.upper));
-            Value::point(last.mean(belief)).plus(&rest)
+            let (numerator, denominator) = last.mean(belief);
+            enclose(numerator.clone(), numerator, &denominator).plus(&rest)
         }
         _ => Range::of(model).of_any_policy(model, horizon),
     };
@@ -80,9 +85,10 @@ fn iterate(solver: &Solver, budget: &mut Budget, horizon: usize, stages: &mut Ve
 }
 
 impl Stage {
-    fn mean(&self, belief: &Belief) -> Exact {
+    /// As a numerator and a denominator.
+    fn mean(&self, belief: &Belief) -> (IBig, UBig) {
         let sum = belief.weights().iter().map(|(state, weight)| &self.numerators[state.position()] * weight).sum();
-        Exact::from_parts(sum, &self.denominator * belief.total())
+        (sum, &self.denominator * belief.total())
     }
 
     /// Encloses this stage less the one `before`, at every state.
@@ -90,18 +96,27 @@ impl Stage {
         let scale = &self.denominator / &before.denominator;
         let differences = self.numerators.iter().zip(&before.numerators).map(|(now, before)| now - before * &scale);
         let (least, greatest) = differences.minmax().into_option().expect("a model has a state");
-        let over = |numerator| Exact::from_parts(numerator, self.denominator.clone());
-        Value::between(over(least), over(greatest))
+        enclose(least, greatest, &self.denominator)
     }
+}
+
+/// From `least` to `greatest`, over `denominator`. Long numbers are rounded outward, as a limit has been reached and
+/// reducing them would take longer than finding them did.
+fn enclose(least: IBig, greatest: IBig, denominator: &UBig) -> Value {
+    const MOST_BITS: usize = 4096;
+    let unit = if denominator.bit_len() > MOST_BITS { &(UBig::ONE << MOST_BITS) } else { denominator };
+    let below = |numerator: IBig| Exact::from_parts((numerator * unit).div_euclid(denominator.as_ibig()), unit.clone());
+    Value::between(below(least), -below(-greatest))
 }
 
 /// Bounds on 1 + γ + … + γ^(steps−1) that need no long power.
 fn discounted_count(discount: &Exact, steps: usize) -> (Exact, Exact) {
-    const SUMMED: usize = 32;
+    // Fewer terms of a long discount.
+    let summed = (32 / words(discount.denominator())).max(1);
     if discount.is_one() {
         return (steps.into(), steps.into());
     }
     let limit = Exact::ONE / (Exact::ONE - discount);
-    let first_terms = (Exact::ONE - discount.pow(steps.min(SUMMED) as _)) * &limit;
-    (first_terms.clone(), if steps <= SUMMED { first_terms } else { limit.min(steps.into()) })
+    let first_terms = (Exact::ONE - discount.pow(steps.min(summed) as _)) * &limit;
+    (first_terms.clone(), if steps <= summed { first_terms } else { limit.min(steps.into()) })
 }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::budget::Budget;
 use crate::error::Result;
 use crate::model::{Action, Belief, History, Observation};
-use crate::solver::{Solver, Stop, check_horizon};
+use crate::solver::{Solver, Stop, TICKS_PER_UNIT, check_horizon};
 
 /// A belief that can be reached with so many steps left.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -136,7 +136,7 @@ impl Reachable {
         for action in model.actions().iter() {
             let (mut entries, mut bytes) = (0, 0);
             for (observation, _, belief) in model.successors(&self.nodes.keys()[node], action) {
-                entries += belief.weights().len();
+                entries += belief.weights().len() + belief.reduction_ticks() / TICKS_PER_UNIT as usize;
                 let (successor, added) = self.intern(belief, Some((node as u32, action, observation)));
                 successors.push(successor);
                 bytes += added + size_of::<u32>();

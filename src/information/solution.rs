@@ -160,9 +160,14 @@ impl Solution {
     ///
     /// It is compared only with the others, so that an action proved optimal loses exactly 0 even under enclosures.
     pub fn loss(&self, action: Action) -> Value {
+        let q = &self.action(action).q;
+        if q.is_exact() {
+            return self.sense.gain(self.v.minus(q));
+        }
         let others = self.actions.iter().filter(|other| other.action != action);
-        let leads = others.map(|other| self.sense.gain(other.q.minus(&self.action(action).q)));
-        leads.fold(Value::ZERO, |loss, lead| loss.greater(&lead))
+        let best_other =
+            others.map(|other| self.sense.gain(other.q.clone())).reduce(|best, other| best.greater(&other));
+        best_other.map_or(Value::ZERO, |best| best.minus(&self.sense.gain(q.clone())).greater(&Value::ZERO))
     }
 
     /// What an agent that must act does: the action with the best guaranteed Q, and among equals the first.

@@ -4,7 +4,7 @@ use dashu_base::Gcd;
 use dashu_int::UBig;
 
 use super::{Index, State};
-use crate::number::{Exact, Rational, to_rational, words};
+use crate::number::{Exact, Rational, gcd_ticks, to_rational, words};
 
 /// What the agent believes: a distribution over states.
 pub type Belief = Distribution<State>;
@@ -80,6 +80,11 @@ impl<I: Index> Distribution<I> {
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         64 + self.weights.len() * (40 + 8 * words(&self.total))
+    }
+
+    /// What bringing long weights to lowest terms cost, in [`gcd_ticks`].
+    pub(crate) fn reduction_ticks(&self) -> usize {
+        self.weights.len() * gcd_ticks(&self.total)
     }
 
     /// The mean of `value` over the items.

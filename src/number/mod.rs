@@ -4,6 +4,7 @@
 //! long ones far faster, and compares without recursing.
 
 mod literal;
+mod noise;
 mod parse;
 mod value;
 
@@ -53,4 +54,9 @@ pub(crate) fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
 /// The length of a number in 64-bit words.
 pub(crate) fn words(number: &UBig) -> usize {
     number.bit_len() / 64 + 1
+}
+
+/// About the nanoseconds that a gcd with `number` takes, beyond those of a short one. It cannot be interrupted.
+pub(crate) fn gcd_ticks(number: &UBig) -> usize {
+    words(number).pow(2) / 2
 }

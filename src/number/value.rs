@@ -63,6 +63,10 @@ impl Value {
         (to_float(&self.lower), to_float(&self.upper))
     }
 
+    pub(crate) fn width(&self) -> Exact {
+        &self.upper - &self.lower
+    }
+
     pub(crate) fn plus(&self, other: &Self) -> Self {
         if self.is_exact() && other.is_exact() {
             return Self::point(&self.lower + &other.lower);

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Limits, Monitor, Stop};
 
@@ -13,7 +13,7 @@ use super::{Limits, Monitor, Stop};
 pub const TICKS_PER_UNIT: u64 = 32;
 
 /// Ticks between two looks at the shared counters and the clock.
-const TICKS_PER_CHECK: u64 = 1 << 14;
+pub const TICKS_PER_CHECK: u64 = 1 << 14;
 
 /// Any machine has this many bytes, so a smaller search does not ask the system.
 const ALWAYS_AVAILABLE: u64 = 16 << 20;
@@ -46,6 +46,8 @@ pub struct Budget {
     spent: AtomicU64,
     /// Those of them that each kind of gamble has lost.
     lost: [AtomicU64; 2],
+    /// Ticks before the deadline that are kept for work on the answers.
+    reserved: AtomicU64,
 }
 
 impl Budget {
@@ -59,6 +61,7 @@ impl Budget {
             is_answered: AtomicBool::new(false),
             spent: AtomicU64::new(0),
             lost: Default::default(),
+            reserved: AtomicU64::new(0),
         }
     }
 
@@ -66,6 +69,25 @@ impl Budget {
     pub fn begin(&mut self, deadline: Option<Instant>) {
         (self.deadline, self.lost) = (deadline, Default::default());
         (*self.spent.get_mut(), *self.is_full.get_mut(), *self.is_answered.get_mut()) = (0, false, false);
+    }
+
+    /// Whether there is time for `ticks` of reducing long fractions, which cannot be interrupted. Subtracting and
+    /// printing them will take as long again, so that much is kept back from the search.
+    pub fn reserve_for_reduction(&self, ticks: usize) -> bool {
+        let ticks = ticks as u64;
+        let is_affordable = ticks < TICKS_PER_CHECK || self.monitor.stop(self.deadline_less(2 * ticks)).is_none();
+        self.reserved.fetch_add(if is_affordable { ticks } else { 0 }, Relaxed);
+        is_affordable
+    }
+
+    pub fn free_reserved_time(&mut self) {
+        *self.reserved.get_mut() = 0;
+    }
+
+    /// The deadline, less the time that is reserved and `ticks` more.
+    fn deadline_less(&self, ticks: u64) -> Option<Instant> {
+        let early = Duration::from_nanos(self.reserved.load(Relaxed).saturating_add(ticks));
+        self.deadline.map(|deadline| deadline.checked_sub(early).unwrap_or_else(Instant::now))
     }
 
     /// Calls off the work that other threads are still doing for the question.
@@ -143,7 +165,7 @@ impl Budget {
 
     /// The limit, other than work, that has been reached.
     pub fn stop(&self) -> Option<Stop> {
-        self.monitor.stop(self.deadline).or_else(|| (!self.demand(0)).then_some(Stop::MemoryLimit))
+        self.monitor.stop(self.deadline_less(0)).or_else(|| (!self.demand(0)).then_some(Stop::MemoryLimit))
     }
 }
 

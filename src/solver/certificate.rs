@@ -14,6 +14,7 @@ use super::Blind;
 use super::float::{in_proportion, scaled_ratio};
 use super::search::recall::LEMMA_INTERVAL;
 use super::store::Store;
+use super::store::face::FaceId;
 use super::store::plan::PlanId;
 use super::term::{Multiplier, Piece, Point, Records, Reference, Term};
 use crate::model::{Belief, Distribution, Index, Model};
@@ -51,7 +52,8 @@ struct Writer<'a, W> {
     /// The number that each written lemma has in its stage, and the sum of its weights.
     lemmas: HashMap<u32, (usize, UBig)>,
     plans: HashMap<(StageKey, PlanId), usize>,
-    supports: HashMap<Vec<u32>, usize>,
+    /// By face, where `None` is every state.
+    supports: HashMap<Option<FaceId>, usize>,
 }
 
 pub fn write(
@@ -159,12 +161,17 @@ impl<'a, W: Write> Writer<'a, W> {
         self.store.and_then(|store| store.find_stage(stage)).into_iter().flat_map(|stage| &stage.table.tightened)
     }
 
-    /// A repeat goes on with itself.
+    /// A repeat goes on with itself. Without a search the claims hold for any policy, so one repeat serves them all.
     fn successors<'p>(&self, plan: &'p PlanId) -> &'p [PlanId]
     where
         'a: 'p,
     {
-        if plan.repeated().is_some() { std::slice::from_ref(plan) } else { &self.searched().0.plan(*plan).successors }
+        const ANY: &[PlanId] = &[PlanId::repeat(0)];
+        match self.store {
+            None => ANY,
+            Some(_) if plan.repeated().is_some() => std::slice::from_ref(plan),
+            Some(store) => &store.plan(*plan).successors,
+        }
     }
 
     fn stage(&mut self, stage: StageKey, contents: &Contents) -> io::Result<()> {
@@ -200,8 +207,9 @@ impl<'a, W: Write> Writer<'a, W> {
             _ => self.plans[&(after(stage), *next)],
         };
         let mut successors = self.successors(&id).iter().map(number).collect_vec();
-        let (action, states) = match id.repeated() {
-            Some(action) => (action, (0..self.model.states().count() as u32).collect_vec()),
+        let states = self.model.states().count();
+        let (action, face) = match id.repeated() {
+            Some(action) => (action, None),
             None => {
                 let store = self.searched().0;
                 let (plan, face) = (store.plan(id), store.view(store.plan(id).view).face);
@@ -209,14 +217,16 @@ impl<'a, W: Write> Writer<'a, W> {
                     let outcome_of = store.outcome_of(face, plan.action as usize);
                     successors = outcome_of.iter().map(|outcome| successors[*outcome as usize]).collect();
                 }
-                (plan.action as usize, store.face(face).states.to_vec())
+                (plan.action as usize, Some(face).filter(|face| store.face(*face).states.len() < states))
             }
         };
         let count = self.supports.len();
-        if !self.supports.contains_key(&states) {
+        if !self.supports.contains_key(&face) {
+            let states =
+                face.map_or_else(|| (0..states as u32).collect(), |face| self.searched().0.face(face).states.clone());
             writeln!(self.out, "support {}", states.iter().format(" "))?;
         }
-        let support = *self.supports.entry(states).or_insert(count);
+        let support = *self.supports.entry(face).or_insert(count);
         writeln!(self.out, "plan {support} {action} {}", successors.iter().format(" "))
     }
 

@@ -9,7 +9,7 @@ pub fn shortened(value: Value) -> Value {
     if value.is_exact() {
         return value;
     }
-    let width = &value.upper - &value.lower;
+    let width = value.width();
     let bits = width.denominator().bit_len() as isize - width.numerator().bit_len() as isize + 1;
     value.rounded_outward((bits * 31 / 100 + 5).max(0) as usize)
 }

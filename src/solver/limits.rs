@@ -42,6 +42,14 @@ impl Limits {
         self.memory.unwrap_or_else(|| crate::model::available_memory() / 2)
     }
 
+    /// The work limit for what must be finished before there is any answer: the solver's tables, or an agent's plan.
+    /// It is generous, so that a small limit still gives a useful answer on an ordinary model.
+    pub(crate) fn preparation_work(&self) -> Option<u64> {
+        const LEAST: u64 = 10_000_000;
+        const TIMES: u64 = 4;
+        self.work.map(|units| units.saturating_mul(TIMES).max(LEAST))
+    }
+
     /// A limit on work instead of the clock, for repeatable enclosures.
     pub fn work(units: u64) -> Self {
         Self { work: Some(units), ..Self::none() }

@@ -21,6 +21,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::Instant;
 
+pub(crate) use budget::TICKS_PER_UNIT;
 use budget::{Allowance, Budget, Meter};
 use certificate::{Claim, StageKey};
 use graph::Iteration;
@@ -52,6 +53,8 @@ pub struct Solver<'m> {
     threads: Threads,
     store: Option<Store<'m>>,
     is_first_question: bool,
+    /// The work that a question's tables may take.
+    table_work: Option<u64>,
 }
 
 /// For each stage and within it each action: the gain, and the reasons for it.
@@ -71,6 +74,7 @@ impl<'m> Solver<'m> {
             threads,
             store: None,
             is_first_question: true,
+            table_work: limits.preparation_work(),
         }
     }
 
@@ -143,6 +147,7 @@ impl<'m> Solver<'m> {
         self.model.check_belief(belief)?;
         let sharers = std::mem::replace(&mut self.sharers, 1);
         self.budget.begin(share_of(self.deadline, sharers));
+        self.budget.free_reserved_time();
         Ok(blind.iter().map(|k| stage_key(horizon, *k)).sorted().dedup().collect())
     }
 
@@ -179,16 +184,15 @@ impl<'m> Solver<'m> {
         let Some(&(horizon, _)) = keys.first() else { return Ok(None) };
         let (model, actions) = (self.model, self.model.actions().count());
         let stages = self.open_stages(keys, horizon, recording);
-        let (Some(stages), Some(store)) = (stages, &mut self.store) else {
+        let (Ok(stages), Some(store)) = (&stages, &mut self.store) else {
             let value = enclosure::shortened(Range::of(model).of_any_policy(model, horizon));
             let answer = |action| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
             answers.extend(keys.iter().map(|key| (*key, (0..actions).map(answer).collect())));
-            let stop = self.budget.stop().unwrap_or(Stop::MemoryLimit);
             self.forget();
-            return Ok(Some(stop));
+            return Ok(stages.err());
         };
         let (budget, threads, work_limit) = (&self.budget, &self.threads, self.limits.work);
-        let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(&stages);
+        let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(stages);
         let findings = Findings::new(model, &store.losses, belief, horizon);
         let mut found = tasks
             .into_iter()
@@ -208,23 +212,31 @@ impl<'m> Solver<'m> {
         Ok(ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q })
     }
 
-    /// Builds the tables, which a work limit does not stop. `None` when another limit does.
-    fn open_stages(&mut self, keys: &[StageKey], horizon: usize, recording: bool) -> Option<Vec<StageId>> {
+    /// Builds the tables, whose work is counted apart from the search's.
+    fn open_stages(&mut self, keys: &[StageKey], horizon: usize, recording: bool) -> Result<Vec<StageId>, Stop> {
         let is_crowded = !self.budget.fits(self.budget.memory_used());
         if is_crowded
             || self.store.as_ref().is_some_and(|store| store.horizon < horizon || store.records.is_some() != recording)
         {
             self.forget();
         }
-        let unlimited = Allowance::new(u64::MAX);
-        let mut meter = Meter::new(&self.budget, &unlimited);
+        let allowance = Allowance::new(self.table_work.map_or(u64::MAX, |units| units.saturating_mul(TICKS_PER_UNIT)));
+        let mut meter = Meter::new(&self.budget, &allowance);
         if self.store.is_none() {
             self.store = Store::new(self.model, horizon, recording, &mut meter);
         }
-        let store = self.store.as_mut()?;
-        let stages =
-            keys.iter().map(|(steps, blind)| store.open_stage(*steps, *blind, &self.budget, &mut meter)).collect();
+        let stages = self.store.as_mut().and_then(|store| {
+            keys.iter().map(|(steps, blind)| store.open_stage(*steps, *blind, &self.budget, &mut meter)).collect()
+        });
+        let is_exhausted = meter.exhausted();
         drop(meter);
+        let stages = stages.ok_or_else(|| {
+            self.budget.stop().unwrap_or(if is_exhausted { Stop::WorkLimit } else { Stop::MemoryLimit })
+        });
+        if stages == Err(Stop::WorkLimit) {
+            // Otherwise each of many questions would spend all of that in vain.
+            self.table_work = self.limits.work;
+        }
         self.budget.begin(self.budget.deadline);
         stages
     }

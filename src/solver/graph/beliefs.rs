@@ -121,7 +121,7 @@ impl<'m> Graph<'m> {
     }
 
     fn add(&mut self, node: Node, meter: &mut Meter<'_>) -> u32 {
-        meter.charge(400 + 100 * node.0.weights().len() * words(node.0.total()));
+        meter.charge(400 + 100 * node.0.weights().len() * words(node.0.total()) + node.0.reduction_ticks());
         meter.borrow(size_of::<Edge>() + size_of::<Move>());
         let (position, is_new) = self.nodes.insert_full(node);
         if is_new {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::beliefs::Graph;
 use super::choices::Choices;
 use crate::model::{Action, Index, common_denominator};
-use crate::number::{Exact, add_product, words};
+use crate::number::{Exact, add_product, gcd_ticks, words};
 use crate::solver::budget::{Allowance, Budget, Meter};
 use crate::solver::digits::{Run, STEPS_APART};
 use crate::solver::threads::{TICKS_BEFORE_THREADS, Threads};
@@ -60,8 +60,12 @@ pub fn exact_gains(graph: &Graph<'_>, choices: &Choices, budget: &Budget, thread
         let later = budget.while_holding(bytes, || moves.back_up_all(rest, last, parallel))?;
         let scale = later.scale * &moves.growth;
         let denominator = &scale * unit * graph.nodes[0].0.total();
-        let gain = |at: &u32| Exact::from_parts(moves.back_up(*at, &scale, &later.values), denominator.clone());
-        Some(if parallel { first.par_iter().map(gain).collect() } else { first.iter().map(gain).collect() })
+        budget.reserve_for_reduction(first.len() * gcd_ticks(&denominator)).then_some(())?;
+        let gain = |at: &u32| {
+            (!budget.is_over())
+                .then(|| Exact::from_parts(moves.back_up(*at, &scale, &later.values), denominator.clone()))
+        };
+        if parallel { first.par_iter().map(gain).collect() } else { first.iter().map(gain).collect() }
     })
 }
 

@@ -71,7 +71,7 @@ impl<'s> Search<'s> {
         let (known, mut lowest, mut terms) = (bounds.upper, (f64::INFINITY, leader), Vec::new());
         for action in (0..rows.len()).sorted_by(|a, b| rows[*a].total_cmp(&rows[*b])) {
             let mut found = Bounds::at_least(rows[action]);
-            if found.lower < bounds.upper {
+            if found.lower < bounds.upper && !self.meter.exhausted() {
                 let expansion = self.look_ahead(node, action, lowest.0);
                 self.adopt_plan(node, &expansion, &mut bounds);
                 found.raise_lower(expansion.lower, || self.term_of(node, &expansion));

@@ -41,8 +41,8 @@ impl Search<'_> {
                 self.evaluate_top(block, (integers, scale))?;
             }
         }
-        let belief = self.belief(node);
-        store.plan_value(plan, belief, &mut self.meter)
+        let belief = self.belief(node)?;
+        store.plan_value(plan, belief, self.budget, &mut self.meter)
     }
 
     /// The plans from `top` on whose gains are needed, last stage first.

@@ -53,7 +53,7 @@ impl<'s> Search<'s> {
     pub(super) fn solve_as_lemma(&mut self, node: &Node<'_>) -> Option<(PlanId, u32)> {
         let (mut rows, _) = self.table_rows(node);
         let mut best = self.choose(node, &mut rows, None)?;
-        Some((best.plan, self.keep(node, &mut best, true)))
+        Some((best.plan, self.keep(node, &mut best, true)?))
     }
 
     fn solve(&mut self, node: &Node<'_>) -> Option<Bounds> {
@@ -91,7 +91,7 @@ impl<'s> Search<'s> {
         let start = self.meter.ticks();
         // A lemma needs its exact belief. Finding that on the way down keeps a long chain of them within the limits.
         let is_lemma = node.stage.steps.is_multiple_of(LEMMA_INTERVAL);
-        let chain_bytes = if is_lemma { LEMMA_INTERVAL * self.belief(node).bytes() } else { 0 };
+        let chain_bytes = if is_lemma { LEMMA_INTERVAL * self.belief(node)?.bytes() } else { 0 };
         let mut best = self.budget.while_holding(chain_bytes, || self.choose(node, rows, best))?;
         let ticks = self.finish_search(node, start);
         if !node.stage.has_solution.load(Relaxed) {
@@ -111,6 +111,10 @@ impl<'s> Search<'s> {
             rows.iter().position_min_by(|a, b| a.total_cmp(b)).filter(|action| rows[*action] < upper)
         {
             rows[action] = f64::INFINITY;
+            self.meter.charge(rows.len());
+            if self.meter.exhausted() {
+                return None;
+            }
             if let Some(found) = self.linear_bounds(node.view, action, node.weights) {
                 upper = upper.min(found.upper);
                 best = Some(self.better(node, best, found)?);
@@ -182,7 +186,7 @@ impl<'s> Search<'s> {
                 Ok(order) => order,
                 Err(_) if ours == theirs => Ordering::Equal,
                 Err(_) => {
-                    let belief = self.belief(node);
+                    let belief = self.belief(node)?;
                     weigh(ours, belief).cmp(&weigh(theirs, belief))
                 }
             }

@@ -201,7 +201,7 @@ impl<'s> Search<'s> {
         normalised.extend(child.weights(weights).iter().map(|weight| weight * scale));
         let origin = Origin::Reached { parent, action, outcome, belief: OnceLock::new() };
         let is_stale = parent.faint || store.floats.faint || normalised.iter().any(|weight| *weight <= TINY);
-        let faint = is_stale && round(self.belief_from(&origin), &mut normalised);
+        let faint = is_stale && round(self.belief_from(&origin)?, &mut normalised);
         let view = store.view(child.view);
         let stage = store.stage(view.stage);
         let node = Node { view, stage, states: &outcome.states, weights: &normalised, faint, origin };

@@ -65,7 +65,7 @@ impl Search<'_> {
         let used = self.packing.shares().map(|(column, _)| members.get(column).copied()).collect::<Option<Vec<_>>>()?;
         let used = node.view.memo.solved_points(&used)?;
         let corners: Vec<_> = used.iter().map(|(_, corner)| &**corner).collect();
-        let belief = self.belief(node);
+        let belief = self.belief(node)?;
         let size = used.len() * words(belief.total());
         self.meter.charge(length * used.len().pow(2) * (30 + size * size / 8));
         Some(used.iter().map(|(lemma, _)| *lemma).zip(mixture(&corners, belief)?).collect())

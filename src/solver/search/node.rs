@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::Search;
 use crate::model::{Action, Belief, Index, Model};
 use crate::number::words;
+use crate::solver::budget::{Meter, TICKS_PER_CHECK};
 use crate::solver::float::{TINY, ratio};
 use crate::solver::store::face::Outcome;
 use crate::solver::store::grow_stack;
@@ -28,20 +29,27 @@ pub enum Origin<'a> {
 }
 
 impl Origin<'_> {
-    pub fn belief(&self, model: &Model) -> &Belief {
-        match self {
-            Self::Given(belief) => belief,
-            Self::Reached { parent, action, outcome, belief } => belief.get_or_init(|| {
-                let before = grow_stack(|| parent.origin.belief(model));
-                let kept = |(position, _): &(u32, f64)| before.weights()[*position as usize].clone();
-                let after = match (action.map(Action::new), outcome.observation) {
-                    (Some(action), Some(observation)) => model.update(before, action, observation).ok(),
-                    (Some(action), None) => Some(model.predict(before, action)),
-                    (None, _) => Belief::from_weights(outcome.likelihoods.iter().map(kept).collect()),
-                };
-                after.expect("an outcome is possible")
-            }),
+    /// The exact belief, and those on the way here. `None` when the meter runs out before a step on long numbers.
+    pub fn belief(&self, model: &Model, meter: &mut Meter<'_>) -> Option<&Belief> {
+        let (parent, action, outcome, belief) = match self {
+            Self::Given(belief) => return Some(belief),
+            Self::Reached { belief, .. } if belief.get().is_some() => return belief.get(),
+            Self::Reached { parent, action, outcome, belief } => (parent, action, outcome, belief),
+        };
+        let before = grow_stack(|| parent.origin.belief(model, meter))?;
+        meter.charge(before.reduction_ticks());
+        if meter.exhausted() && before.reduction_ticks() > TICKS_PER_CHECK as usize {
+            return None;
         }
+        Some(belief.get_or_init(|| {
+            let kept = |(position, _): &(u32, f64)| before.weights()[*position as usize].clone();
+            let after = match (action.map(Action::new), outcome.observation) {
+                (Some(action), Some(observation)) => model.update(before, action, observation).ok(),
+                (Some(action), None) => Some(model.predict(before, action)),
+                (None, _) => Belief::from_weights(outcome.likelihoods.iter().map(kept).collect()),
+            };
+            after.expect("an outcome is possible")
+        }))
     }
 }
 
@@ -53,16 +61,16 @@ pub fn round(belief: &Belief, weights: &mut Vec<f64>) -> bool {
 }
 
 impl Search<'_> {
-    /// The exact belief of a node.
-    pub(super) fn belief<'n>(&mut self, node: &'n Node<'_>) -> &'n Belief {
+    /// The exact belief of a node. `None` when the meter runs out, unless it has been found before.
+    pub(super) fn belief<'n>(&mut self, node: &'n Node<'_>) -> Option<&'n Belief> {
         self.belief_from(&node.origin)
     }
 
-    pub(super) fn belief_from<'n>(&mut self, origin: &'n Origin<'_>) -> &'n Belief {
+    pub(super) fn belief_from<'n>(&mut self, origin: &'n Origin<'_>) -> Option<&'n Belief> {
         let is_new = matches!(origin, Origin::Reached { belief, .. } if belief.get().is_none());
-        let belief = origin.belief(self.store.model);
+        let belief = origin.belief(self.store.model, &mut self.meter)?;
         self.meter.charge(if is_new { 100 + belief.weights().len() * 100 * words(belief.total()) } else { 10 });
-        belief
+        Some(belief)
     }
 
     /// Runs `visit` at the node for an exact belief.

@@ -30,7 +30,7 @@ impl Search<'_> {
         self.meter.charge(40 + 2 * node.weights.len());
         for (position, entry) in known.near(key(node.weights)).take(MOST_TRIED) {
             let (least, most) = if node.faint || entry.faint {
-                if entry.belief.as_deref() != Some(self.belief(node)) {
+                if !self.is_at(node, entry) {
                     continue;
                 }
                 (1.0, 1.0)
@@ -51,13 +51,16 @@ impl Search<'_> {
         let (memo, rounding) = (&node.view.memo, self.store.rounding);
         let known = memo.read()?;
         self.meter.charge(40 + 2 * node.weights.len());
-        let mut is_same = |entry: &Entry| {
-            entry.solved && (node.weights.len() == 1 || entry.belief.as_deref() == Some(self.belief(node)))
-        };
+        let mut is_same = |entry: &Entry| entry.solved && (node.weights.len() == 1 || self.is_at(node, entry));
         let entry = known.near(key(node.weights)).map(|(_, entry)| entry).find(|entry| is_same(entry))?;
         memo.recalls.add(1);
         let term = self.refer(Reference::Like(entry.lemma));
         Some(Bounds { lower: rounding.below(entry.lower), upper: rounding.above(entry.upper), plan: entry.plan, term })
+    }
+
+    /// Whether `entry` is known to be at exactly the node's belief.
+    fn is_at(&mut self, node: &Node<'_>, entry: &Entry) -> bool {
+        entry.belief.as_deref().is_some_and(|its| self.belief(node) == Some(its))
     }
 
     /// Tries to raise the lower bound to `goal` by a cover.
@@ -142,8 +145,11 @@ impl Search<'_> {
     }
 
     /// Adds `bounds` to the memo, and returns its record.
-    pub(super) fn keep(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool) -> u32 {
-        let (store, belief) = (self.store, (solved || node.faint).then(|| Arc::new(self.belief(node).clone())));
+    ///
+    /// `None` if its exact belief is needed and out of reach. Where a lemma is due, that was found on the way down.
+    pub(super) fn keep(&mut self, node: &Node<'_>, bounds: &mut Bounds, solved: bool) -> Option<u32> {
+        let store = self.store;
+        let belief = if solved || node.faint { Some(Arc::new(self.belief(node)?.clone())) } else { None };
         let lemma = store.records.as_ref().map_or(0, |_| {
             let point = belief.clone().map_or_else(|| Point::Rounded(node.weights.into()), Point::Exact);
             self.record(node.view.id, point, std::mem::take(&mut bounds.term))
@@ -155,7 +161,7 @@ impl Search<'_> {
         self.meter.hold(bytes);
         // A certificate may reach the lemma from here by a cover, which costs a little.
         (bounds.lower, bounds.term) = (store.rounding.carried_below(lower), self.refer(Reference::Own(lemma)));
-        lemma
+        Some(lemma)
     }
 
     /// Adds a lemma to the records, if they are kept. It counts as no work, so that the search goes the same way.

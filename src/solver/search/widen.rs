@@ -75,13 +75,13 @@ impl Search<'_> {
     }
 
     fn is_long(&mut self, node: &Node<'_>) -> bool {
-        self.belief(node).total().bit_len() > LONG_BITS
+        self.belief(node).is_some_and(|belief| belief.total().bit_len() > LONG_BITS)
     }
 
     /// One point, on the line from the middle of the hull through the belief.
     fn outer_point(&mut self, node: &Node<'_>, members: &[u32], plan: PlanId) -> Option<Widening> {
         let inner = node.view.memo.solved_points(members.get(..MOST_INNER_POINTS.min(node.weights.len() + 1))?)?;
-        let (belief, bits) = (self.belief(node), |belief: &Belief| belief.total().bit_len());
+        let (belief, bits) = (self.belief(node)?, |belief: &Belief| belief.total().bit_len());
         // Shifts bring the points to about one size, without the long numbers of a common denominator.
         let longest = inner.iter().map(|(_, point)| bits(point)).fold(bits(belief), usize::max);
         let mut middle = vec![UBig::ZERO; node.weights.len()];
@@ -120,7 +120,7 @@ impl Search<'_> {
             (0..centre.len()).map(corner).collect()
         })?;
         self.meter.charge(50 * centre.len().pow(3));
-        let multipliers = mixture(&corners.iter().collect_vec(), self.belief(node))?;
+        let multipliers = mixture(&corners.iter().collect_vec(), self.belief(node)?)?;
         Some(Widening { unsolved: corners.into_iter().zip(multipliers).collect(), solved: Vec::new() })
     }
 

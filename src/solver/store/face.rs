@@ -9,9 +9,11 @@ use std::sync::{Arc, OnceLock};
 use dashu_int::UBig;
 use hashbrown::HashMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::Store;
-use crate::model::{Action, Index, Observation, State};
+use crate::model::{Action, Belief, Index, Observation, State};
+use crate::number::gcd_ticks;
 use crate::solver::budget::Meter;
 use crate::solver::float::{raised, ratio};
 use crate::solver::lanes::{Lanes, WIDTH, add_scaled};
@@ -164,16 +166,15 @@ impl Store<'_> {
             (0..reached.len() as u32).flat_map(|at| row(at).weights().iter().map(move |(o, count)| (*o, at, count)));
         let entries = entries.sorted_by_key(|(observation, ..)| *observation).collect_vec();
         let mut merged: Vec<(&[Entry<'_>], Vec<UBig>)> = Vec::new();
-        let mut alike: HashMap<_, Vec<u32>> = HashMap::new();
+        let mut alike: HashMap<_, u32, FxBuildHasher> = HashMap::default();
         let mut outcome_of = Vec::new();
         for column in entries.chunk_by(|a, b| a.0 == b.0) {
-            // The key only narrows the candidates; whole numbers decide.
-            let (first, last) = (column[0], column[column.len() - 1]);
-            let candidates =
-                alike.entry((first.1, last.1, column.len(), (ratio(first.2, last.2) as f32).to_bits())).or_default();
-            let known = candidates.iter().copied().find(|index| are_proportional(merged[*index as usize].0, column));
-            let index = known.unwrap_or_else(|| {
-                candidates.push(merged.len() as u32);
+            // Proportional columns are equal in lowest terms.
+            let shape = Belief::from_weights(
+                column.iter().map(|(_, at, count)| (State::new(*at as usize), (*count).clone())).collect(),
+            );
+            meter.charge(column.iter().map(|(.., count)| gcd_ticks(count)).sum());
+            let index = *alike.entry(shape).or_insert_with(|| {
                 merged.push((column, vec![UBig::ZERO; column.len()]));
                 merged.len() as u32 - 1
             });
@@ -194,7 +195,3 @@ impl Store<'_> {
 
 /// An observation, a position among the states reached, and the observation's weight in that state's row.
 type Entry<'m> = (Observation, u32, &'m UBig);
-
-fn are_proportional(left: &[Entry<'_>], right: &[Entry<'_>]) -> bool {
-    left.iter().zip(right).all(|(l, r)| l.1 == r.1 && l.2 * right[0].2 == r.2 * left[0].2)
-}

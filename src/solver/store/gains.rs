@@ -8,8 +8,8 @@ use super::plan::{Plan, PlanId};
 use super::stage::StageId;
 use super::{Store, grow_stack};
 use crate::model::{Action, Belief, Index, Integers, State};
-use crate::number::{Exact, add_product, words};
-use crate::solver::budget::Meter;
+use crate::number::{Exact, add_product, gcd_ticks, words};
+use crate::solver::budget::{Budget, Meter};
 
 impl Store<'_> {
     /// The gains of a plan, which are kept with those of all that follow it. `None` when the meter runs out.
@@ -55,7 +55,7 @@ impl Store<'_> {
         let (model, view, action) = (self.model, self.view(plan.view), plan.action as usize);
         let states = self.face(view.face).states.iter().map(|state| State::new(*state as usize));
         let step = self.step(view.face, action, meter);
-        let product_ticks = 12 + 2 * words(scale);
+        let product_ticks = 12 + 2 * words(scale) * words(&integers.transitions).max(words(&integers.emissions));
         let mut observed = Vec::new();
         if plan.branches {
             observed.resize(step.pooled.states.len(), IBig::ZERO);
@@ -96,12 +96,17 @@ impl Store<'_> {
         })
     }
 
-    /// The exact gain of a plan at a belief on its face.
-    pub fn plan_value(&self, plan: PlanId, belief: &Belief, meter: &mut Meter<'_>) -> Option<Exact> {
+    /// The exact gain of a plan at a belief on its face. `None` when a limit leaves no room for that.
+    pub fn plan_value(&self, plan: PlanId, belief: &Belief, budget: &Budget, meter: &mut Meter<'_>) -> Option<Exact> {
         let sum = weigh(self.plan_gains(plan, meter)?, belief);
         let integers = self.integers(meter)?;
         let scale = self.scale(self.stage_of(plan), integers, meter);
-        Some(Exact::from_parts(sum, scale * &integers.rewards * belief.total()))
+        let denominator = scale * &integers.rewards * belief.total();
+        let ticks = gcd_ticks(&denominator);
+        budget.reserve_for_reduction(ticks).then(|| {
+            meter.charge(ticks);
+            Exact::from_parts(sum, denominator)
+        })
     }
 }
 

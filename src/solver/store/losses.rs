@@ -52,8 +52,7 @@ impl Losses {
 
     fn empty(model: &Model, horizon: usize) -> Self {
         let range = Range::of(model);
-        let width = |range: &Value| &range.upper - &range.lower;
-        let widest = width(&range.rewards) * Exact::from(horizon) + width(&range.terminal);
+        let widest = range.rewards.width() * Exact::from(horizon) + range.terminal.width();
         let unit = widest.numerator().bit_len() as isize - widest.denominator().bit_len() as isize + 1;
         Self { tables: Vec::new(), ceilings: Vec::new(), range, unit }
     }

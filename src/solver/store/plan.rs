@@ -25,7 +25,7 @@ impl PlanId {
     /// Above every stored plan's index, with room left for the most actions.
     const FIRST_REPEAT: u32 = u32::MAX - (1 << 24);
 
-    pub fn repeat(action: usize) -> Self {
+    pub const fn repeat(action: usize) -> Self {
         Self(Self::FIRST_REPEAT + action as u32)
     }
 

@@ -177,7 +177,7 @@ impl Store<'_> {
     }
 
     fn dominant(&self, stage: StageId, outcome: &Outcome, meter: &mut Meter<'_>) -> Result<Option<PlanId>, Unknown> {
-        meter.charge(20 + 2 * outcome.states.len());
+        meter.charge(20 + (1 + self.actions() / 8) * 2 * outcome.states.len());
         let Some(leader) = self.likely_dominant(self.stage(stage), &outcome.states) else { return Ok(None) };
         let view = self.view_of(stage, outcome.face, meter);
         cached(&view.dominant, || {
@@ -189,11 +189,15 @@ impl Store<'_> {
 
     /// The first action whose row of the table is, to within rounding, the least in every one of `states`.
     fn likely_dominant(&self, stage: &Stage, states: &[u32]) -> Option<usize> {
-        let is_least = |action, state| {
-            self.rounding.below(stage.table().get(action, state))
-                <= self.rounding.above(stage.table().least_entry(state))
+        // The least entry is found once for each state, and only for those that some action gets as far as.
+        let (table, mut least) = (stage.table(), Vec::new());
+        let mut is_least = |action, at: usize| {
+            if at == least.len() {
+                least.push(self.rounding.above(table.least_entry(states[at] as usize)));
+            }
+            self.rounding.below(table.get(action, states[at] as usize)) <= least[at]
         };
-        (0..stage.table().count()).find(|action| states.iter().all(|state| is_least(*action, *state as usize)))
+        (0..table.count()).find(|action| (0..states.len()).all(|at| is_least(*action, at)))
     }
 
     fn outdoes(
