@@ -6,7 +6,7 @@ use itertools::iproduct;
 
 use crate::error::Result;
 use crate::model::{
-    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, Repairs, Sense, SharedList, State, Tables,
+    Belief, Cell, Distribution, Grid, Index, Model, Names, Observation, RowRule, Sense, SharedList, State, Tables,
     limits,
 };
 use crate::number::Exact;
@@ -93,7 +93,7 @@ impl GridWorld {
             start,
             visible: Vec::new(),
         };
-        let mut model = Model::new(tables, Repairs::default());
+        let mut model = Model::new(tables, RowRule::new(false));
         let (goals, cells) = places.iter().map(|&(goal, cell)| (self.goals[goal], cell)).unzip();
         let (width, height) = (self.corner.x + 1, self.corner.y + 1);
         model.origin.grid = Some(Arc::new(Grid { width, height, cells, goals, start: self.start, cue: self.cue }));

@@ -34,9 +34,9 @@ impl Builtin {
     /// The model with these (parameter, value) pairs in place of the defaults.
     pub(crate) fn build(&self, set: &[(String, String)], strict: bool) -> Result<Model> {
         let settings = Settings::new(self, set, strict)?;
-        let mut model = (self.make)(&settings)?.with_name(self.name);
+        let mut model = (self.make)(&settings)?.with_name(self.name).with_repairs(&settings.repairs());
         model.origin.default_horizon = Some(DEFAULT_HORIZON);
-        model.origin.repairs = model.repairs().and(&settings.repairs());
+        model.origin.as_written = strict;
         model.origin.parameters = settings.given();
         Ok(model)
     }

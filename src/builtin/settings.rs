@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use super::Builtin;
 use crate::error::{Error, Result, excerpt};
 use crate::model::{Cell, Index, Repairs, RowRule, State};
-use crate::number::{Exact, parse_exact, parse_literal};
+use crate::number::{Exact, parse_literal};
 
 /// The longest side of a grid.
 const MAX_SIDE: usize = 100;
@@ -51,7 +51,8 @@ impl<'a> Settings<'a> {
     }
 
     pub fn number(&self, name: &str) -> Result<Exact> {
-        parse_exact(self.text(name)).map_err(|error| error.in_file(format!("parameter `{name}`")))
+        let number = parse_literal(self.text(name)).map_err(|error| error.in_file(format!("parameter `{name}`")))?;
+        Ok(self.rule.borrow_mut().number(number).exact())
     }
 
     pub fn probability(&self, name: &str) -> Result<Exact> {

@@ -2,28 +2,32 @@
 
 use std::path::Path;
 
-use super::text::{numbered_lines, read_text, source_name};
+use super::text::{numbered_lines, read_text, source_file, source_name};
 use crate::error::{Error, Result};
 use crate::model::limits::Size;
 use crate::model::{Action, Model};
-use crate::number::{Exact, Literal, parse_literal};
+use crate::number::{Literal, parse_literal};
 
 /// One vector, exactly as written.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct AlphaVector {
     pub action: Action,
-    pub values: Vec<Exact>,
+    pub values: Vec<Literal>,
 }
 
 /// The vectors of an `.alpha` file for `model`. There is at least one.
-pub(crate) fn parse_alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>> {
+pub(crate) fn parse_alpha(
+    model: &Model,
+    text: &str,
+    action_of: impl Fn(&str) -> Result<Action>,
+) -> Result<Vec<AlphaVector>> {
     const LAYOUT: &str = "each vector is a line with its action, then a line with one value for each state";
     let mut lines = numbered_lines(text)
         .map(|(number, line)| (number, line.split_once('#').map_or(line, |(before, _)| before).trim()))
         .filter(|(_, line)| !line.is_empty());
     let (states, mut size, mut vectors) = (model.states().count(), Size::default(), Vec::new());
     while let Some((first, action)) = lines.next() {
-        let action = model.actions().find(action).map_err(|error| {
+        let action = action_of(action).map_err(|error| {
             if action.contains(char::is_whitespace) { error.with_help(LAYOUT) } else { error }.at_line(first)
         })?;
         let (second, numbers) = lines.next().unwrap_or((first, ""));
@@ -32,7 +36,7 @@ pub(crate) fn parse_alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>>
             let message = format!("the vector has {count} values, but the model has {states} states");
             return Err(Error::new(message).with_help(LAYOUT).at_line(second));
         }
-        let value = |word| parse_literal(word).and_then(|number| size.add_literal(&number).map(|()| number.exact()));
+        let value = |word| parse_literal(word).and_then(|number| size.add_literal(&number).map(|()| number));
         let values = numbers.split_whitespace().map(value).collect::<Result<_>>();
         vectors.push(AlphaVector { action, values: values.map_err(|error| error.at_line(second))? });
     }
@@ -45,11 +49,15 @@ pub(crate) fn parse_alpha(model: &Model, text: &str) -> Result<Vec<AlphaVector>>
 /// `model` with the vectors of an `.alpha` file as its terminal values. For a cost model they are costs.
 pub fn read_terminal_values(model: &Model, path: impl AsRef<Path>) -> Result<Model> {
     let path = path.as_ref();
-    parse_terminal_values(model, &read_text(path)?).map_err(|error| error.in_file(source_name(path)))
+    let mut model =
+        parse_terminal_values(model, &read_text(path)?).map_err(|error| error.in_file(source_name(path)))?;
+    model.origin.files.extend(source_file(path));
+    Ok(model)
 }
 
 /// As [`read_terminal_values`], from the file's text.
 pub fn parse_terminal_values(model: &Model, text: &str) -> Result<Model> {
-    let vectors = parse_alpha(model, text)?.into_iter();
-    model.clone().with_terminal_values(vectors.map(|vector| vector.values.into_iter().map(Literal::from)))
+    // The actions play no part, so either reading of a number will do.
+    let action_of = |word: &str| model.actions().at_or_named(word).or_else(|_| model.actions().find(word));
+    model.clone().with_terminal_values(parse_alpha(model, text, action_of)?.into_iter().map(|vector| vector.values))
 }

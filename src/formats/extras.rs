@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::json::Node;
 use crate::error::{Error, Result, excerpt_of};
 use crate::model::limits::Size;
-use crate::model::{Model, Names, Repairs, Sense, State, Tables};
+use crate::model::{Model, Names, RowRule, Sense, State, Tables};
 use crate::number::{Exact, Literal, spell};
 
 /// The version of both kinds of file.
@@ -16,6 +16,8 @@ const MAX_NOTE_LENGTH: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Extras {
+    /// Whether there is a `source`, which marks a file that evpo wrote.
+    pub is_export: bool,
     notes: Vec<String>,
     fully_observed: Vec<String>,
     terminal_values: Vec<Vec<Literal>>,
@@ -24,8 +26,8 @@ pub(super) struct Extras {
 impl Extras {
     pub const FIELDS: [&str; 5] = ["version", "source", "notes", "fully_observed", "terminal_values"];
 
-    /// The fields that [`read`](Self::read) takes back. `source` is for people.
-    pub fn write(model: &Model) -> Map<String, Value> {
+    /// The fields that [`read`](Self::read) takes back, for a file whose values have this `sense`.
+    pub fn write(model: &Model, sense: Sense) -> Map<String, Value> {
         let parameters: Map<_, _> =
             model.parameters().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
         let source = json!({
@@ -35,7 +37,7 @@ impl Extras {
             "hash": model.hash(),
             "repairs": model.repairs(),
         });
-        let value = |gain: &Exact| spell(&model.sense().gain(gain.clone()));
+        let value = |gain: &Exact| spell(&sense.gain(gain.clone()));
         let terminal: Vec<Vec<_>> =
             model.terminal_gains().iter().map(|gains| gains.iter().map(value).collect()).collect();
         let values = [json!(VERSION), source, json!(model.notes()), json!(model.visible_values()), json!(terminal)];
@@ -54,8 +56,8 @@ impl Extras {
     }
 
     /// Reads the values of [`FIELDS`](Self::FIELDS).
-    pub fn read([_, _, notes, fully_observed, terminal_values]: [Option<Node>; 5]) -> Result<Self> {
-        let mut extras = Self::default();
+    pub fn read([_, source, notes, fully_observed, terminal_values]: [Option<Node>; 5]) -> Result<Self> {
+        let mut extras = Self { is_export: source.is_some(), ..Self::default() };
         if let Some(notes) = notes {
             let notes = notes.strings("note")?;
             extras.notes = notes.iter().take(MAX_NOTES).map(|note| excerpt_of(note, MAX_NOTE_LENGTH)).collect();
@@ -77,14 +79,14 @@ impl Extras {
     }
 
     /// The model of `tables` with these extras.
-    pub fn apply(self, mut tables: Tables, repairs: Repairs) -> Result<Model> {
+    pub fn apply(self, mut tables: Tables, rule: RowRule) -> Result<Model> {
         if !self.fully_observed.is_empty() {
             if !tables.states.count().is_multiple_of(self.fully_observed.len()) {
                 return Err(Error::new("the states do not divide evenly among the values in `fully_observed`"));
             }
             tables.visible = Names::<State>::new(self.fully_observed)?.names().map(String::from).collect();
         }
-        let mut model = Model::new(tables, repairs).with_terminal_values(self.terminal_values)?;
+        let mut model = Model::new(tables, rule).with_terminal_values(self.terminal_values)?;
         model.origin.notes = self.notes;
         Ok(model)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::text::{check_length, decode, read_bytes, source_name};
+use super::text::{check_length, decode, read_bytes, source_file, source_name};
 use super::{json, pomdp, pomdpx};
 use crate::builtin::BUILTINS;
 use crate::error::{Error, Result};
@@ -13,7 +13,7 @@ use crate::model::Model;
 pub struct LoadOptions {
     /// Parameters of a built-in model, as (name, value).
     pub set: Vec<(String, String)>,
-    /// Refuses rounded rows instead of repairing them.
+    /// Takes numbers as written, and refuses rounded rows instead of repairing them.
     pub strict: bool,
 }
 
@@ -30,7 +30,10 @@ pub fn load(model: impl AsRef<Path>, options: &LoadOptions) -> Result<Model> {
         return builtin.build(&options.set, options.strict);
     }
     match read_bytes(path) {
-        Ok(bytes) => read_model(&source_name(path), &bytes, options),
+        Ok(bytes) => read_model(&source_name(path), &bytes, options).map(|mut model| {
+            model.origin.files.extend(source_file(path));
+            model
+        }),
         Err(_) if path.try_exists().is_ok_and(|exists| !exists) && path != "-" => Err(no_such_model(path)),
         Err(error) => Err(error),
     }
@@ -48,11 +51,20 @@ pub fn read_model(name: &str, contents: impl AsRef<[u8]>, options: &LoadOptions)
             None => Err(Error::new("the file is empty")),
             Some(b'{' | b'[') => json::read(&text, options.strict),
             Some(b'<') => pomdpx::read(bytes, options.strict),
-            Some(_) => pomdp::read(&text, options.strict),
+            Some(_) => pomdp::read(&text, options.strict).map_err(|error| other_language(&text).unwrap_or(error)),
         }
     };
-    let model = read(contents.as_ref()).map_err(|error| error.in_file(name))?;
+    let mut model = read(contents.as_ref()).map_err(|error| error.in_file(name))?;
+    // An export's own digits are all meant, but not those of a discount that is given later.
+    model.origin.as_written = options.strict;
     Ok(model.with_name(Path::new(name).file_name().map_or(name.into(), |file| file.to_string_lossy())))
+}
+
+/// Names the format of a file that is no `.pomdp` file, if it is another tool's.
+fn other_language(text: &str) -> Option<Error> {
+    let is_prism = text.split_whitespace().any(|word| word == "endmodule");
+    let refusal = || Error::new("this is a model in the PRISM language, which is not read");
+    is_prism.then(|| refusal().with_help("write its tables as a .pomdp or JSON file"))
 }
 
 /// Suggests a built-in model for a bare name, and a neighbouring file for anything else.

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::model::check_memory;
 
 /// The largest file, in bytes.
 const MAX_FILE: u64 = 256 << 20;
@@ -35,7 +36,7 @@ pub(super) fn check_length(length: u64) -> Result<()> {
     if length > MAX_FILE {
         return Err(Error::new(format!("the file is past the limit of {} MiB", MAX_FILE >> 20)));
     }
-    Ok(())
+    check_memory(length as usize)
 }
 
 /// The text of a file, or of standard input for `-`.
@@ -69,4 +70,9 @@ pub(super) fn line_ends(bytes: &[u8], range: std::ops::Range<usize>) -> impl Ite
 pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends = line_ends(text.as_bytes(), 0..text.len()).chain([text.len()]);
     (1..).zip(ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end])))
+}
+
+/// Where `path` leads even if the working folder changes, and for `-` what standard input reads.
+pub(super) fn source_file(path: &Path) -> Option<PathBuf> {
+    if path == "-" { Some("/dev/stdin".into()) } else { std::path::absolute(path).ok() }
 }

@@ -1,17 +1,21 @@
 //! SARSOP's XML files as a tree of elements. Namespaces are ignored, since real files misspell them.
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::errors::IllFormedError;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
 use super::text::line_ends;
 use crate::error::{Error, Result, excerpt, excerpt_of};
+use crate::model::check_memory;
 
 const MAX_DEPTH: usize = 32;
 const MAX_ATTRIBUTES: usize = 64;
 
 /// The most elements and attributes in a file.
 const MAX_NODES: usize = 3_000_000;
+/// An element, with its name and a short text.
+const BYTES_PER_NODE: usize = size_of::<Element>() + 32;
 
 /// An element and all that it holds. Its methods match names in any letter case.
 #[derive(Debug)]
@@ -75,7 +79,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Element> {
         let position = (reader.buffer_position() as usize).clamp(counted, text.len());
         line += line_ends(text.as_bytes(), counted..position).count();
         counted = position;
-        match reader.read_event().map_err(malformed) {
+        match reader.read_event().map_err(explain) {
             Ok(Event::Eof) => return tree.finish(),
             event => event.and_then(|event| tree.take(event, line)).map_err(|error| error.at_line(line))?,
         }
@@ -89,6 +93,16 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
             Encoding::for_label(declaration.encoding()?.ok()?.as_bytes()).map(Encoding::output_encoding)
         }
         _ => None,
+    }
+}
+
+/// As [`malformed`], but names a bare `&`, which the parser takes for the start of an entity.
+fn explain(error: impl Into<quick_xml::Error>) -> Error {
+    match error.into() {
+        quick_xml::Error::IllFormed(IllFormedError::UnclosedReference) | quick_xml::Error::Escape(_) => {
+            malformed("an `&` begins no entity that XML knows").with_help("write `&amp;` for the character itself")
+        }
+        other => malformed(other),
     }
 }
 
@@ -110,7 +124,7 @@ impl Tree {
             Event::End(_) => self.end(),
             Event::Text(text) => self.text(&text),
             Event::CData(text) => self.text(&text),
-            Event::GeneralRef(name) => self.text(&escape::unescape(&format!("&{};", &*name)).map_err(malformed)?),
+            Event::GeneralRef(name) => self.text(&escape::unescape(&format!("&{};", &*name)).map_err(explain)?),
             _ => {}
         }
         Ok(())
@@ -120,7 +134,7 @@ impl Tree {
         let mut attributes = Vec::new();
         for attribute in tag.attributes().take(MAX_ATTRIBUTES + 1) {
             let attribute = attribute.map_err(malformed)?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(explain)?;
             attributes.push((attribute.key.0.to_owned(), value.into_owned()));
         }
         self.nodes += 1 + attributes.len();
@@ -133,6 +147,7 @@ impl Tree {
                 return Err(Error::new(format!("the XML is past the limit of {limit} {what}")));
             }
         }
+        check_memory(self.nodes * BYTES_PER_NODE)?;
         if self.root.is_some() {
             return Err(malformed("there is a second root element"));
         }

@@ -11,7 +11,7 @@ use crate::number::{Exact, Literal, Number, within_digits};
 /// Builds a [`Model`]. Entries that are not set are zero, and setting one again replaces it.
 ///
 /// Items are given by name, by position or as themselves, and numbers as any [`Number`]. The defaults are rewards, a
-/// discount of 1 and a uniform start. Rows that miss 1 through rounding are repaired, and recorded in the model.
+/// discount of 1 and a uniform start. Float noise, and rows that miss 1 through rounding, are repaired and recorded.
 ///
 /// ```
 /// let mut coin = evpo::ModelBuilder::new(["heads", "tails"], ["look"], ["saw-heads", "saw-tails"])?;
@@ -145,7 +145,7 @@ impl ModelBuilder {
         self
     }
 
-    /// Refuses rounded rows instead of repairing them.
+    /// Takes numbers as written, and refuses rounded rows instead of repairing them.
     pub fn strict(&mut self, strict: bool) -> &mut Self {
         self.strict = strict;
         self
@@ -167,13 +167,14 @@ impl ModelBuilder {
         for (at, row) in self.emissions.into_rows().take(rows).enumerate() {
             emissions.push(rule.apply::<Observation>(&row, || row_subject("observation", &states, &actions, at))?);
         }
-        let preferences = self.observation_rewards.into_rows().next().unwrap_or_default();
+        let preferences = self.observation_rewards.read_by(&mut rule).into_rows().next().unwrap_or_default();
         let on_arrival: Vec<Exact> = if preferences.is_empty() {
             Vec::new()
         } else {
             emissions.iter().map(|row| mean(row, &preferences)).collect()
         };
-        let rewards = self.rewards.into_rows().zip(self.transition_rewards.into_rows());
+        let rewards =
+            self.rewards.read_by(&mut rule).into_rows().zip(self.transition_rewards.read_by(&mut rule).into_rows());
         for (at, (direct, by_next)) in rewards.take(rows).enumerate() {
             let mut value = direct.first().map_or(Exact::ZERO, |(_, value)| value.exact());
             if !by_next.is_empty() {
@@ -186,7 +187,7 @@ impl ModelBuilder {
         }
         let visible = Vec::new();
         let tables = Tables { states, actions, observations, transitions, emissions, gains, sense, start, visible };
-        Model::new(tables, rule.repairs).with_discount(self.discount)
+        Model::new(tables, rule).with_discount(self.discount)
     }
 
     fn row(&self, state: impl Key<State>, action: impl Key<Action>) -> Result<usize> {
@@ -227,6 +228,12 @@ impl Entries {
         self.size.add_literal(&number)?;
         self.cells.push((row as u32, column.position() as u32, number));
         Ok(())
+    }
+
+    /// The same cells, as numbers that are in no row of probabilities.
+    fn read_by(mut self, rule: &mut RowRule) -> Self {
+        self.cells.iter_mut().for_each(|(.., number)| *number = rule.number(number.clone()));
+        self
     }
 
     /// Row 0, row 1 and so on without end, each sorted, with the last assignment to each cell.

@@ -16,19 +16,39 @@ pub struct History(pub Vec<(Action, Observation)>);
 impl History {
     /// Reads the text form. Blank text is the empty history.
     pub fn parse(model: &Model, text: &str) -> Result<Self> {
+        match Self::parse_open(model, text)? {
+            (history, None) => Ok(history),
+            (_, Some(last)) => Err(no_observation(model.actions().name(last))),
+        }
+    }
+
+    /// As [`parse`](Self::parse), but the text may end in an action that has no observation.
+    pub(crate) fn parse_open(model: &Model, text: &str) -> Result<(Self, Option<Action>)> {
+        let mut pairs = split_pairs(text, ':')?;
+        let last = pairs.pop_if(|(_, observation)| observation.as_deref().is_none_or(str::is_empty));
         let step = |(action, observation): (String, Option<String>)| {
-            let observation = observation.ok_or_else(|| {
-                Error::new(format!("the step `{}` has no observation", excerpt(&action)))
-                    .with_help("write ACTION:OBSERVATION for each step, with commas between steps")
-            })?;
+            let observation = observation.ok_or_else(|| no_observation(&action))?;
             Ok((model.actions().find(&action)?, model.observations().find(&observation)?))
         };
-        split_pairs(text, ':')?.into_iter().map(step).collect::<Result<_>>().map(Self)
+        let steps = pairs.into_iter().map(step).collect::<Result<_>>()?;
+        Ok((Self(steps), last.map(|(action, _)| model.actions().find(&action)).transpose()?))
     }
 
     /// The text form, which [`parse`](Self::parse) reads back.
     pub fn to_text(&self, model: &Model) -> String {
         self.names(model).map(|(action, observation)| format!("{}:{}", quote(action), quote(observation))).join(",")
+    }
+
+    /// The text form for a person to read. A long history loses its middle.
+    pub(crate) fn abridged(&self, model: &Model) -> String {
+        const MOST_STEPS: usize = 12;
+        const KEPT: usize = 3;
+        let length = self.0.len();
+        if length <= MOST_STEPS {
+            return self.to_text(model);
+        }
+        let [first, last] = [&self.0[..KEPT], &self.0[length - KEPT..]].map(|end| Self(end.into()).to_text(model));
+        format!("{first},… {} more steps …,{last}", length - 2 * KEPT)
     }
 
     /// Each step as the names of its action and observation.
@@ -40,10 +60,27 @@ impl History {
 impl Model {
     /// The belief that `history` leads to from `belief`.
     pub fn follow(&self, belief: &Belief, history: &History) -> Result<Belief> {
+        self.follow_with(belief, history, |belief| belief)
+    }
+
+    /// Refuses a history that is impossible from `belief`. Only supports matter, so no number grows on the way.
+    pub(crate) fn check_history(&self, belief: &Belief, history: &History) -> Result<()> {
+        let flatten =
+            |belief: Belief| Belief::uniform(belief.weights().iter().map(|(state, _)| *state)).unwrap_or(belief);
+        self.follow_with(belief, history, flatten).map(drop)
+    }
+
+    fn follow_with(&self, belief: &Belief, history: &History, after_step: impl Fn(Belief) -> Belief) -> Result<Belief> {
         history.0.iter().zip(1..).try_fold(belief.clone(), |belief, ((action, observation), step)| {
-            self.update(&belief, action, observation).map_err(|error| error.in_file(format!("history, step {step}")))
+            let next = self.update(&belief, action, observation);
+            next.map(&after_step).map_err(|error| error.in_file(format!("history, step {step}")))
         })
     }
+}
+
+fn no_observation(action: &str) -> Error {
+    Error::new(format!("the step `{}` has no observation", excerpt(action)))
+        .with_help("write ACTION:OBSERVATION for each step, with commas between steps")
 }
 
 pub(super) fn quote(name: &str) -> Cow<'_, str> {

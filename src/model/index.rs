@@ -147,10 +147,23 @@ impl<I: Index> Names<I> {
 
     /// The item with this name, or at this position counted from 0. Where names are other numbers, only names count.
     pub fn find(&self, name: &str) -> Result<I> {
+        let name = self.unpadded(name);
         match name.parse::<usize>() {
             Ok(position) if !self.misnumbered => position.resolve(self),
             _ => self.named(name).ok_or_else(|| Error::unknown_name(I::KIND, name, self.names())),
         }
+    }
+
+    /// As [`find`](Self::find), for a file in which a number is always a position.
+    pub(crate) fn at_or_named(&self, word: &str) -> Result<I> {
+        word.parse::<usize>().map_or_else(|_| self.find(word), |position| position.resolve(self))
+    }
+
+    /// `text` without the spaces around it, unless they are part of a name.
+    #[inline]
+    pub(crate) fn unpadded<'t>(&self, text: &'t str) -> &'t str {
+        let trimmed = text.trim();
+        if trimmed.len() < text.len() && self.named(text).is_none() { trimmed } else { text }
     }
 
     /// The item with this name.

@@ -1,11 +1,10 @@
 //! The largest model that evpo takes. Each limit is checked before the memory behind it is allocated.
 
-use std::sync::LazyLock;
-
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-use super::{Distribution, Index, available_memory};
+use super::memory::check_memory;
+use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
 use crate::number::{Exact, Literal};
 
@@ -21,16 +20,27 @@ pub(crate) const MAX_ENTRIES: usize = 10_000_000;
 /// The most bytes in a name.
 pub(crate) const MAX_NAME: usize = 1000;
 
-/// The most memory that loading was measured to take for each entry, and for each (state, action) pair.
+/// The most memory that loading was measured to take for each entry or name, and for each (state, action) pair.
 const BYTES_PER_ENTRY: usize = 128;
 const BYTES_PER_ROW: usize = 500;
 
 pub(crate) fn check_count(kind: &str, count: usize) -> Result<()> {
     match count {
         0 => Err(Error::new(format!("a model needs at least one {kind}"))),
-        1..=MAX_ITEMS => Ok(()),
+        1..=MAX_ITEMS => check_memory(count * BYTES_PER_ENTRY),
+        // A product that overflowed.
+        usize::MAX => Err(too_many(kind)),
         _ => Err(Error::new(format!("{count} {kind}s are past the limit of {MAX_ITEMS}"))),
     }
+}
+
+/// As [`check_count`], for a list whose end has not been seen.
+pub(crate) fn check_count_so_far(kind: &str, count: usize) -> Result<()> {
+    if count > MAX_ITEMS { Err(too_many(kind)) } else { check_count(kind, count) }
+}
+
+fn too_many(kind: &str) -> Error {
+    Error::new(format!("the {kind}s are past the limit of {MAX_ITEMS}"))
 }
 
 pub(crate) fn check_name(kind: &str, name: &str) -> Result<()> {
@@ -87,17 +97,4 @@ impl Size {
         self.add_length(literal)?;
         self.add(1)
     }
-}
-
-/// Refuses a model that would take more `bytes` than the process may use. Small ones are spared the system calls.
-fn check_memory(bytes: usize) -> Result<()> {
-    const SMALL: usize = 32 << 20;
-    static AVAILABLE: LazyLock<u64> = LazyLock::new(available_memory);
-    if bytes <= SMALL || bytes as u64 <= *AVAILABLE {
-        return Ok(());
-    }
-    Err(Error::new(format!(
-        "the rows and non-zero entries are past the limit for the {} MiB of memory available",
-        *AVAILABLE >> 20
-    )))
 }

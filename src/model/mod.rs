@@ -10,12 +10,14 @@ mod index;
 mod integers;
 pub(crate) mod limits;
 mod memory;
+mod repairs;
 mod rounding;
 mod table;
 mod update;
 mod visible;
 
 use std::ops::Neg;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::ModelBuilder;
@@ -27,8 +29,9 @@ pub(crate) use hash::hexadecimal;
 pub use history::History;
 pub use index::{Action, Index, Key, Names, Observation, State};
 pub(crate) use integers::Integers;
-pub(crate) use memory::available_memory;
-pub use rounding::Repairs;
+pub use memory::within_memory;
+pub(crate) use memory::{available_memory, check_memory};
+pub use repairs::Repairs;
 pub(crate) use rounding::{Row, RowRule, bounded_denominator};
 pub(crate) use table::{SharedList, Tables};
 pub use visible::StartCase;
@@ -72,15 +75,26 @@ pub struct Model {
     hash: OnceLock<String>,
 }
 
-/// Where a model came from. None of this affects a value.
+/// Where a model came from. None of this is part of its hash.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Origin {
     pub name: String,
     pub parameters: Vec<(String, String)>,
     pub notes: Vec<String>,
     pub repairs: Repairs,
+    /// Whether a discount or terminal values that are given later keep their float noise.
+    pub as_written: bool,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
     pub default_horizon: Option<usize>,
     pub grid: Option<Arc<Grid>>,
+}
+
+impl Origin {
+    fn read(&mut self, number: impl Number) -> Result<Exact> {
+        let number = number.literal()?;
+        Ok(if self.as_written { number } else { self.repairs.cleaned(number) }.exact())
+    }
 }
 
 impl PartialEq for Model {
@@ -93,19 +107,20 @@ impl Eq for Model {}
 
 impl Model {
     /// An undiscounted model without terminal values.
-    pub(crate) fn new(tables: Tables, repairs: Repairs) -> Self {
+    pub(crate) fn new(tables: Tables, rule: RowRule) -> Self {
+        let RowRule { repairs, as_written, .. } = rule;
         Self {
             tables: Arc::new(tables),
             terminal_gains: Vec::new(),
             discount: Exact::ONE,
-            origin: Origin { name: "model".to_owned(), repairs, ..Origin::default() },
+            origin: Origin { name: "model".to_owned(), repairs, as_written, ..Origin::default() },
             hash: OnceLock::new(),
         }
     }
 
     /// The same model with another discount, in [0, 1].
     pub fn with_discount(mut self, discount: impl Number) -> Result<Self> {
-        let discount = discount.literal()?.exact();
+        let discount = self.origin.read(discount)?;
         if discount < Exact::ZERO || discount > Exact::ONE {
             return Err(Error::new(format!("the discount {} is not between 0 and 1", excerpt(&spell(&discount)))));
         }
@@ -120,13 +135,13 @@ impl Model {
     }
 
     /// The same model where V_0 is the best of `vectors`, indexed `[vector][state]`: the least, for a cost model.
-    pub fn with_terminal_values<V>(self, vectors: impl IntoIterator<Item = V>) -> Result<Self>
+    pub fn with_terminal_values<V>(mut self, vectors: impl IntoIterator<Item = V>) -> Result<Self>
     where
         V: IntoIterator<Item: Number>,
     {
         let (states, sense) = (self.states().count(), self.sense());
         let convert = |vector: V| {
-            let gains = vector.into_iter().map(|value| Ok(sense.gain(value.literal()?.exact())));
+            let gains = vector.into_iter().map(|value| Ok(sense.gain(self.origin.read(value)?)));
             let gains = gains.collect::<Result<Vec<_>>>()?;
             if gains.len() == states {
                 return Ok(gains);
@@ -141,6 +156,13 @@ impl Model {
     #[must_use]
     pub fn with_name(mut self, name: impl Into<String>) -> Self {
         self.origin.name = name.into();
+        self
+    }
+
+    /// The same model, which also reports `repairs` that were made to its numbers beforehand.
+    #[must_use]
+    pub fn with_repairs(mut self, repairs: &Repairs) -> Self {
+        self.origin.repairs = self.origin.repairs.and(repairs);
         self
     }
 
@@ -159,7 +181,7 @@ impl Model {
         &self.origin.notes
     }
 
-    /// The rounded rows that were repaired.
+    /// The rounded rows and the float noise that were repaired.
     pub fn repairs(&self) -> &Repairs {
         &self.origin.repairs
     }

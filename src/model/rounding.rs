@@ -1,72 +1,68 @@
 //! The rule for probability rows that were rounded when they were written.
 //!
-//! A row that sums to 1 is taken as written. Otherwise, with δ = |sum − 1|:
+//! Float noise is removed first. A row that then sums to 1 is taken as it is. Otherwise, with δ = |sum − 1|:
 //! 1. if δ > 10⁻⁵ the row is refused;
 //! 2. if the simplest fractions within max(δ, 10⁻¹⁵) of the entries sum to 1, they are taken;
 //! 3. otherwise the row is divided by its sum.
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use dashu_base::{BitTest, Gcd, UnsignedAbs};
-use dashu_int::{IBig, UBig};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use dashu_base::{BitTest, Gcd};
+use dashu_int::UBig;
 
 use super::limits::Size;
+use super::repairs::{Repairs, distance};
 use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
-use crate::number::{Exact, Literal, MAX_DIGITS, Rational, is_too_long, power_of_ten, spell, to_float, to_rational};
+use crate::number::{Exact, Literal, MAX_DIGITS, is_too_long, power_of_ten, spell, to_float};
 
 /// Probabilities as written, by position. No position stands twice.
 pub(crate) type Row = [(u32, Literal)];
 
-/// What the rule for rounded rows changed. It serialises as `{"rows": 3, "largest_change": "1/3000000"}`.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Repairs {
-    pub(crate) rows: usize,
-    pub(crate) largest_change: Exact,
-}
-
-impl Repairs {
-    /// How many rows did not sum to exactly 1.
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    /// The most by which any one probability moved.
-    pub fn largest_change(&self) -> Rational {
-        to_rational(&self.largest_change)
-    }
-
-    /// These repairs together with `other`.
-    #[must_use]
-    pub(crate) fn and(&self, other: &Self) -> Self {
-        Self { rows: self.rows + other.rows, largest_change: (&self.largest_change).max(&other.largest_change).clone() }
-    }
-}
-
-impl Serialize for Repairs {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_map(Some(2))?;
-        fields.serialize_entry("rows", &self.rows)?;
-        fields.serialize_entry("largest_change", &self.largest_change.to_string())?;
-        fields.end()
-    }
-}
-
-/// Applies the rule to the rows of one model, and counts their repairs and their size.
+/// Applies the rules to the numbers of one model, and counts their repairs and their size.
 pub(crate) struct RowRule {
     strict: bool,
+    /// Whether float noise is left in.
+    pub as_written: bool,
     pub repairs: Repairs,
     size: Size,
 }
 
 impl RowRule {
     pub fn new(strict: bool) -> Self {
-        Self { strict, repairs: Repairs::default(), size: Size::default() }
+        Self { strict, as_written: strict, repairs: Repairs::default(), size: Size::default() }
+    }
+
+    /// The same rule for a file that may be one of evpo's exports, whose every digit is meant.
+    pub fn for_file(strict: bool, is_export: bool) -> Self {
+        Self { as_written: strict || is_export, ..Self::new(strict) }
+    }
+
+    /// What a number outside any row stands for, such as a reward.
+    #[inline]
+    pub fn number(&mut self, number: Literal) -> Literal {
+        if self.as_written { number } else { self.repairs.cleaned(number) }
     }
 
     /// The distribution that `row` stands for. `subject` names the row, as in "the start belief".
     pub fn apply<I: Index>(&mut self, row: &Row, subject: impl Fn() -> String) -> Result<Distribution<I>> {
+        if self.as_written || row.iter().all(|(_, number)| number.without_noise().is_none()) {
+            return self.normalise(row, subject);
+        }
+        let cleaned: Vec<_> =
+            row.iter().map(|(at, number)| (*at, number.without_noise().unwrap_or(number.clone()))).collect();
+        let before = self.repairs.clone();
+        let distribution = self.normalise::<I>(&cleaned, subject)?;
+        // The row counts once, and its changes are from what was written, whichever rules made them.
+        self.repairs = Repairs { rows: before.rows + 1, ..before };
+        for (at, number) in row {
+            let weight = distribution.weight(I::new(*at as usize)).cloned().unwrap_or_default();
+            self.repairs.note_move(&number.parts(), (&weight, distribution.total()));
+        }
+        Ok(distribution)
+    }
+
+    fn normalise<I: Index>(&mut self, row: &Row, subject: impl Fn() -> String) -> Result<Distribution<I>> {
         let fault = |fault: String| Error::new(format!("{} {fault}", subject()));
         if let Some((_, negative)) = row.iter().find(|(_, number)| number.is_negative()) {
             return Err(fault(format!("has the negative probability {}", excerpt(&spell(&negative.exact())))));
@@ -105,29 +101,18 @@ impl RowRule {
         let scaled = |(above, below): &(UBig, UBig)| above * (&common / below);
         let Some(fractions) = fractions.filter(|fractions| fractions.iter().map(scaled).sum::<UBig>() == common) else {
             let largest = weights.iter().map(|(_, weight)| weight).max().unwrap_or(sum);
-            self.note_change(largest * gap, sum * scale);
+            self.repairs.note_change(largest * gap, sum * scale);
             return Ok(());
         };
         if common.bit_len() > scale.bit_len().max(128) {
             self.size.add_over(weights.len(), &common)?;
         }
-        for ((_, weight), fraction @ (above, below)) in weights.iter_mut().zip(&fractions) {
-            self.note_change(distance(&(&*weight * below), &(above * scale)), below * scale);
+        for ((_, weight), fraction) in weights.iter_mut().zip(&fractions) {
+            self.repairs.note_move(fraction, (weight, scale));
             *weight = scaled(fraction);
         }
         Ok(())
     }
-
-    fn note_change(&mut self, above: UBig, below: UBig) {
-        let (above, largest) = (IBig::from(above), &mut self.repairs.largest_change);
-        if &above * largest.denominator() > largest.numerator() * &below {
-            *largest = Exact::from_parts(above, below);
-        }
-    }
-}
-
-fn distance(a: &UBig, b: &UBig) -> UBig {
-    (a.as_ibig() - b.as_ibig()).unsigned_abs()
 }
 
 fn show_sum(sum: &Exact) -> String {

@@ -29,7 +29,7 @@ pub(crate) fn parse_exact(text: &str) -> Result<Exact> {
 pub(crate) fn parse_literal(text: &str) -> Result<Literal> {
     match Literal::scan(text.as_bytes()) {
         Some((literal, length)) if length == text.len() => Ok(literal),
-        _ => parse_any(text).and_then(within_digits).map(Literal::from),
+        _ => parse_any(text),
     }
 }
 
@@ -47,17 +47,17 @@ pub(crate) fn within_digits(number: Exact) -> Result<Exact> {
     Ok(number)
 }
 
-fn parse_any(text: &str) -> Result<Exact> {
+fn parse_any(text: &str) -> Result<Literal> {
     let Some((above, below)) = text.split_once('/') else { return parse_decimal(text, text) };
     let (above, below) = (parse_decimal(above.trim_end(), text)?, parse_decimal(below.trim_start(), text)?);
     if below.is_zero() {
         return Err(Error::new(format!("`{}` divides by zero", excerpt(text))));
     }
-    Ok(above / below)
+    within_digits(above.exact() / below.exact()).map(Literal::from)
 }
 
 /// Reads `part`, which is `text` or one side of its fraction bar.
-fn parse_decimal(part: &str, text: &str) -> Result<Exact> {
+fn parse_decimal(part: &str, text: &str) -> Result<Literal> {
     let (sign, unsigned) = split_sign(part);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -74,8 +74,24 @@ fn parse_decimal(part: &str, text: &str) -> Result<Exact> {
         Error::new(format!("the exponent of `{}` is past the limit of ±{MAX_EXPONENT}", excerpt(text)))
     })?;
     let (up, down) = if direction == Sign::Positive { (exponent, 0) } else { (0, exponent) };
+    if let Some(short) = (decimals.len() + down).checked_sub(up).and_then(|places| short_decimal(sign, &digits, places))
+    {
+        return Ok(short);
+    }
     let digits: UBig = digits.parse().map_err(|_| not_a_number(text))?;
-    Ok(Exact::from_parts(IBig::from_parts(sign, digits * power_of_ten(up)), power_of_ten(decimals.len() + down)))
+    let number =
+        Exact::from_parts(IBig::from_parts(sign, digits * power_of_ten(up)), power_of_ten(decimals.len() + down));
+    within_digits(number).map(Literal::from)
+}
+
+/// Keeps a decimal's digits however it is spelt, since the rule for float noise counts them.
+fn short_decimal(sign: Sign, digits: &str, places: usize) -> Option<Literal> {
+    const ALWAYS_FIT: usize = 18;
+    let digits = digits.trim_start_matches('0');
+    let (kept, padding) = digits.split_at(digits.len().min(ALWAYS_FIT));
+    let magnitude: i64 = kept.parse().ok().filter(|_| padding.bytes().all(|byte| byte == b'0'))?;
+    let places = places.checked_sub(padding.len())?.try_into().ok()?;
+    Some(Literal::Decimal { digits: if sign == Sign::Negative { -magnitude } else { magnitude }, places })
 }
 
 fn split_sign(text: &str) -> (Sign, &str) {
@@ -108,12 +124,13 @@ pub(crate) fn power_of_ten(exponent: usize) -> UBig {
 
 /// Anything that stands for an exact number: a [`Rational`], an integer, text such as `"1/3"`, or a float.
 ///
-/// A float is its shortest decimal in its own precision, so `0.85` is 17/20 as an `f64` and as an `f32`.
+/// A float is its shortest decimal in its own precision, so `0.85` is 17/20 as an `f64` and as an `f32`. A model or a
+/// belief then [removes any float noise](crate::Repairs::remove_noise).
 pub trait Number {
     #[doc(hidden)]
     fn literal(&self) -> Result<Literal>;
 
-    /// The fraction that this stands for. Malformed text, NaN and the infinities have none.
+    /// The fraction that this spells. Malformed text, NaN and the infinities have none.
     fn fraction(&self) -> Result<Rational> {
         self.literal().map(|literal| to_rational(&literal.exact()))
     }

@@ -1,5 +1,7 @@
 //! Provenance as lines of text.
 
+use itertools::Itertools;
+
 use super::{Cell, TableFormat};
 use crate::information::Provenance;
 use crate::number::Value;
@@ -8,10 +10,11 @@ impl Provenance {
     /// The model's notes, then evpo's version with the model's hash and repairs, then the command.
     pub(crate) fn lines(&self) -> Vec<String> {
         let change = || Cell::from(Value::point(self.repairs.largest_change.clone())).render(TableFormat::Text);
-        let repairs = match self.repairs.rows() {
-            0 => "no rows repaired".to_owned(),
-            1 => format!("1 row repaired, largest change {}", change()),
-            rows => format!("{rows} rows repaired, largest change {}", change()),
+        let counts = [(self.repairs.rows(), "row"), (self.repairs.numbers(), "number")].into_iter();
+        let counted = |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let repairs = match counts.filter(|(count, _)| *count > 0).map(counted).join(" and ") {
+            nothing if nothing.is_empty() => "no rows repaired".to_owned(),
+            repaired => format!("{repaired} repaired, largest change {}", change()),
         };
         let origin =
             format!("evpo {}, {}, model hash {}, {repairs}", self.evpo_version, self.subject(), self.model_hash);

@@ -67,12 +67,12 @@ impl<'m, I: Index> LooseNames<'m, I> {
     }
 
     fn get(&self, text: &str) -> Option<I> {
-        self.names.named(text).or_else(|| *self.folded.get(&fold(text))?)
+        self.names.named(self.names.unpadded(text)).or_else(|| *self.folded.get(&fold(text))?)
     }
 
     pub fn find(&self, text: &str) -> Result<I> {
         // A sign or a decimal point in a number is not punctuation.
-        let loose = self.get(text).filter(|_| text.parse::<f64>().is_err());
+        let loose = self.get(text).filter(|_| text.trim().parse::<f64>().is_err());
         loose.map_or_else(|| self.names.find(text), Ok)
     }
 }
@@ -85,6 +85,12 @@ pub(super) struct Vocabulary<'m> {
 impl<'m> Vocabulary<'m> {
     pub fn new(model: &'m Model) -> Self {
         Self { states: LooseNames::new(model.states()), actions: LooseNames::new(model.actions()) }
+    }
+
+    /// Whether a cell, or its part after a colon, is a name to the letter. Any spaces around it then belong to it.
+    pub fn is_exact_name(&self, cell: &str) -> bool {
+        let is_name = |text| self.actions.names.named(text).is_some() || self.states.names.named(text).is_some();
+        is_name(cell) || cell.split_once(':').is_some_and(|(_, name)| is_name(name))
     }
 
     /// The meaning of each heading.
@@ -134,7 +140,7 @@ impl<'m> Vocabulary<'m> {
         // After a colon, or in brackets, a name that the model lacks is a mistake and not some other column.
         let bracketed = || heading.strip_suffix([')', ']'])?.split_once(['(', '[']);
         let explicit = heading.split_once(':').or_else(bracketed);
-        if let Some(column) = explicit.and_then(|(kind, name)| column(&fold(kind), name.trim())) {
+        if let Some(column) = explicit.and_then(|(kind, name)| column(&fold(kind), name)) {
             return column.map(Some);
         }
         let folded = fold(heading);

@@ -24,8 +24,10 @@ pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (usize,
 }
 
 /// The cells without their padding, or the `'` that keeps a spreadsheet from evaluating them.
-pub(super) fn cells(record: &StringRecord) -> Vec<&str> {
-    record.iter().map(str::trim).map(|cell| cell.strip_prefix('\'').unwrap_or(cell)).collect()
+pub(super) fn cells<'r>(record: &'r StringRecord, vocabulary: &Vocabulary) -> Vec<&'r str> {
+    let unguarded = |cell: &'r str| cell.strip_prefix('\'').unwrap_or(cell);
+    let is_padded = |cell: &'r str| cell.trim().len() < cell.len() && !vocabulary.is_exact_name(unguarded(cell));
+    record.iter().map(|cell| unguarded(if is_padded(cell) { cell.trim() } else { cell })).collect()
 }
 
 pub(super) struct Header {
@@ -42,14 +44,14 @@ impl Header {
     pub fn find(text: &str, vocabulary: &Vocabulary) -> Result<Self> {
         let rows = |delimiter| records(text, delimiter).take(ROWS_ABOVE + 1).map(move |row| (delimiter, row));
         let meaningful = |record: &StringRecord| {
-            let columns = vocabulary.columns(&cells(record)).into_iter().flatten();
+            let columns = vocabulary.columns(&cells(record, vocabulary)).into_iter().flatten();
             columns.filter(|column| column.is_used()).unique().count()
         };
         let scored = b",;\t|".iter().copied().flat_map(rows).map(|row| (meaningful(&row.1.1), row));
         let best = scored.filter(|(score, _)| *score > 0).min_by_key(|(score, _)| std::cmp::Reverse(*score));
         let (_, (delimiter, (line, record))) =
             best.ok_or_else(|| Error::new("there is no header").with_help(EXAMPLE))?;
-        Self::new(delimiter, line, &cells(&record), vocabulary).map_err(|error| error.at_line(line))
+        Self::new(delimiter, line, &cells(&record, vocabulary), vocabulary).map_err(|error| error.at_line(line))
     }
 
     fn new(delimiter: u8, line: usize, headings: &[&str], vocabulary: &Vocabulary) -> Result<Self> {
@@ -76,12 +78,12 @@ impl Header {
         if !columns.iter().any(answers) {
             return Err(Error::new("no column holds an estimate or a choice").with_help(EXAMPLE));
         }
-        let mut notes = Vec::new();
-        if best_rank.is_none() && headings.iter().any(|heading| fold(heading).ends_with("depth")) {
-            notes.push(
-                "Solvers count depth in different ways, so only a `steps_left` column sets a row's horizon.".into(),
-            );
+        let depth = headings.iter().find(|heading| fold(heading).ends_with("depth"));
+        if let Some(depth) = depth.filter(|_| best_rank.is_none() && !columns.contains(&Column::History)) {
+            return Err(Error::new(format!("the column `{}` may or may not give the horizon", excerpt(depth)))
+                .with_help("solvers count depth in different ways, so add a `steps_left` column, or remove this one"));
         }
+        let mut notes = Vec::new();
         let unknown = headed(&|column| column == Column::Unknown);
         if !unknown.is_empty() {
             notes.push(format!("Columns that were ignored: {unknown}."));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result, excerpt};
-use crate::number::{Exact, parse_exact};
+use crate::number::{Exact, Literal, parse_literal};
 
 const SIGNS: [char; 3] = ['-', '+', '−'];
 
@@ -18,9 +18,12 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
-    pub fn read(&mut self, cell: &str, line: usize) -> Result<Exact> {
+    pub fn read(&mut self, cell: &str, line: usize) -> Result<Literal> {
         if let Some(percent) = cell.strip_suffix('%').filter(|percent| !percent.ends_with('%')) {
-            return Ok(self.read(percent.trim_end(), line)? / Exact::from(100));
+            return Ok(match self.read(percent.trim_end(), line)? {
+                Literal::Decimal { digits, places: places @ ..250 } => Literal::Decimal { digits, places: places + 2 },
+                other => (other.exact() / Exact::from(100)).into(),
+            });
         }
         let plain = ungrouped(cell);
         let text = match plain.split_once(',') {
@@ -39,7 +42,7 @@ impl Numbers {
                 plain
             }
         };
-        let number = parse_exact(&text)?;
+        let number = parse_literal(text.trim())?;
         if let (Some(point), Some(comma)) = (&self.point, &self.comma) {
             return Err(Error::new(format!("`{point}` has a decimal point, but `{comma}` has a decimal comma"))
                 .with_help("use one of the two throughout"));

@@ -33,7 +33,7 @@ pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTabl
     };
     let mut known = HashMap::new();
     for (line, record) in records(&text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
-        let cells = cells(&record);
+        let cells = cells(&record, &reader.vocabulary);
         // `#N/A` and `#DIV/0!` are not comments.
         let comment = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell.starts_with("```"));
         if cells.iter().any(|cell| !cell.is_empty()) && !comment && cells != header.headings {
@@ -142,7 +142,7 @@ impl Rows<'_> {
             (Column::Estimate(..), _) if absent => self.blanks += 1,
             (Column::Estimate(quantity, action), _) => {
                 let action = action.or(own).filter(|_| quantity != Quantity::V);
-                let number = self.numbers.read(cell, line)?;
+                let number = self.numbers.read(cell, line)?.exact();
                 self.size.add_excess(&number)?;
                 let estimates = &mut group.entry.answer.estimates;
                 // V may stand again in each action's row.
@@ -152,7 +152,7 @@ impl Rows<'_> {
             }
             (_, _) if cell.is_empty() => {}
             (Column::Chance(action), _) => {
-                let chance = Literal::from(self.numbers.read(cell, line)?);
+                let chance = self.numbers.read(cell, line)?;
                 group.chances.extend(action.or(own).map(|action| (action, chance)));
             }
             (Column::Chosen, Some(own)) => match fold(cell).as_str() {
@@ -203,7 +203,8 @@ impl Rows<'_> {
         let mut masses = Vec::new();
         for (state, cell) in cells.iter().filter(|(_, cell)| !cell.is_empty()) {
             self.note_decimals(cell, &['.', ',']);
-            masses.push((*state, self.numbers.read(cell, line)?));
+            let mass = self.numbers.read(cell, line)?;
+            masses.push((*state, mass.without_noise().unwrap_or(mass).exact()));
         }
         let states = self.model.states();
         if cells.len() + 1 == states.count() && !masses.is_empty() {
@@ -220,7 +221,7 @@ impl Rows<'_> {
     }
 
     fn steps_left(&mut self, cell: &str, line: usize) -> Result<usize> {
-        let whole = self.numbers.read(cell, line).ok().filter(Exact::is_int);
+        let whole = self.numbers.read(cell, line).ok().map(|number| number.exact()).filter(Exact::is_int);
         let steps = whole.and_then(|whole| usize::try_from(whole.numerator()).ok());
         let steps = steps.ok_or_else(|| Error::new(format!("`{}` is not a number of steps left", excerpt(cell))))?;
         check_horizon(steps).map(|()| steps)

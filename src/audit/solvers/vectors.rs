@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::Result;
 use crate::formats::{parse_alpha, read_text};
 use crate::model::{Action, Belief, Index, Model};
-use crate::number::{Exact, to_float};
+use crate::number::{Exact, Literal, to_float};
 
 struct Vector {
     action: Action,
@@ -30,8 +30,10 @@ impl VectorSet {
     /// Reads an `.alpha` file, which has at least one vector.
     pub fn read(model: &Model, path: &Path) -> Result<Self> {
         let mut set = Self::default();
-        for vector in parse_alpha(model, &read_text(path)?).map_err(|error| error.in_file(path.display()))? {
-            set.push(vector.action, vector.values);
+        // pomdp-solve writes positions, whatever the actions are called.
+        let vectors = parse_alpha(model, &read_text(path)?, |word| model.actions().at_or_named(word));
+        for vector in vectors.map_err(|error| error.in_file(path.display()))? {
+            set.push(vector.action, vector.values.iter().map(Literal::exact).collect());
         }
         Ok(set)
     }

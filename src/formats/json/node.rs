@@ -128,7 +128,7 @@ impl<'a> Node<'a> {
         let mut strings = Vec::new();
         self.each_item(|item| {
             strings.push(item.string()?);
-            limits::check_count(kind, strings.len())
+            limits::check_count_so_far(kind, strings.len())
         })?;
         Ok(strings)
     }

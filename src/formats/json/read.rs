@@ -34,7 +34,8 @@ pub(in crate::formats) fn read(text: &str, strict: bool) -> Result<Model> {
     let (states, actions, observations) = (read_names(states)?, read_names(actions)?, read_names(observations)?);
     limits::check_rows(states.count(), actions.count())?;
 
-    let mut reader = Reader { states: &states, actions: &actions, rule: RowRule::new(strict) };
+    let extras = Extras::read(extras)?;
+    let mut reader = Reader { states: &states, actions: &actions, rule: RowRule::for_file(strict, extras.is_export) };
     let start = match start {
         Some(start) => reader.row(Some(start), &states, || "the start belief".to_owned())?,
         None => Belief::uniform(states.iter()).expect("a model has a state"),
@@ -42,9 +43,9 @@ pub(in crate::formats) fn read(text: &str, strict: bool) -> Result<Model> {
     let transitions = reader.table("transition", required(transitions, "transitions")?, &states)?;
     let emissions = reader.table("observation", required(emissions, "emissions")?, &observations)?;
     let gains = reader.gains(rewards, sense)?;
-    let (repairs, visible) = (reader.rule.repairs, Vec::new());
+    let (rule, visible) = (reader.rule, Vec::new());
     let tables = Tables { states, actions, observations, transitions, emissions, gains, sense, start, visible };
-    let model = Extras::read(extras)?.apply(tables, repairs)?;
+    let model = extras.apply(tables, rule)?;
     let Some(discount) = discount else { return Ok(model.without_stated_discount()) };
     model.with_discount(discount.number()?).map_err(|error| discount.locate(error))
 }
@@ -110,10 +111,11 @@ impl Reader<'_> {
         self.rule.apply(&cells, subject).map_err(|error| row.locate(error))
     }
 
-    fn gains(&self, table: Option<Node>, sense: Sense) -> Result<SharedList<Exact>> {
+    fn gains(&mut self, table: Option<Node>, sense: Sense) -> Result<SharedList<Exact>> {
         let (mut gains, mut size) = (SharedList::new(), Size::default());
         for cell in self.cells(table)? {
-            let value = cell.map_or(Ok(Exact::ZERO), |number| number.number().map(|number| number.exact()))?;
+            let value =
+                cell.map_or(Ok(Exact::ZERO), |number| number.number().map(|number| self.rule.number(number).exact()))?;
             size.add_excess(&value)?;
             gains.push_shared(sense.gain(value));
         }

@@ -17,7 +17,7 @@ impl Model {
         let (states, actions, observations) =
             (quoted(self.states()), quoted(self.actions()), quoted(self.observations()));
         write!(out, "{{\n  \"format\": \"{FORMAT}\"")?;
-        for (field, value) in Extras::write(self) {
+        for (field, value) in Extras::write(self, self.sense()) {
             write!(out, ",\n  \"{field}\": {value}")?;
         }
         write!(out, ",\n  \"values\": \"{}\",\n  \"discount\": \"{}\"", self.sense().name(), self.exact_discount())?;

@@ -29,8 +29,8 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(strict: bool) -> Self {
-        Self { rule: RowRule::new(strict), written: Size::default(), built: Size::default(), steps: 0 }
+    pub fn new(rule: RowRule) -> Self {
+        Self { rule, written: Size::default(), built: Size::default(), steps: 0 }
     }
 
     fn spend(&mut self, steps: usize) -> Result<()> {

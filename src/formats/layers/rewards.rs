@@ -25,7 +25,7 @@ impl RewardLayers {
     pub fn set(&mut self, pattern: &[Option<u32>], number: Literal, ledger: &mut Ledger) -> Result<()> {
         ledger.written.add_literal(&number)?;
         self.patterns.insert(pattern, self.numbers.len() as u32);
-        self.numbers.push(number);
+        self.numbers.push(ledger.rule.number(number));
         Ok(())
     }
 }

@@ -234,12 +234,23 @@ impl<'a> Lexer<'a> {
             return Err(self.expected("a name or a number"));
         }
         // A statement that lacks its colon must not pass for more names.
-        if starts_line && matches!(keyword_named(word), Some(Keyword::Setting(_))) {
+        if starts_line && matches!(keyword_named(word), Some(Keyword::Setting(_))) && self.lacks_colon() {
             self.advance(word.len());
             return Err(Error::new(format!("expected a colon after `{word}`"))
                 .with_help("if it is a name, put it at the end of the line before"));
         }
         Ok(Some(self.word()))
+    }
+
+    /// Whether the keyword that comes next begins a statement, and is not just a name like `Start`.
+    fn lacks_colon(&self) -> bool {
+        const ARGUMENTS: [&str; 7] = ["uniform", "include", "exclude", "reward", "rewards", "cost", "costs"];
+        let mut ahead = *self;
+        // Other readers reserve only the keywords in lower case.
+        let is_reserved = !ahead.word().contains(char::is_uppercase);
+        let next = ahead.peek();
+        let is_argument = parse_literal(next).is_ok() || ARGUMENTS.iter().any(|word| word.eq_ignore_ascii_case(next));
+        !ahead.at_statement() && (is_argument || (is_reserved && !ahead.starts_line()))
     }
 
     /// Takes a name or position among `names`, or `*` as `None`.

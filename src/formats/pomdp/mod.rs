@@ -13,10 +13,11 @@ use preamble::Preamble;
 use tables::Statements;
 
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::model::{Model, RowRule};
 
 pub(super) fn read(text: &str, strict: bool) -> Result<Model> {
     let header = Header::find(text)?;
+    let rule = || RowRule::for_file(strict, header.extras.is_export);
     let mut lexer = Lexer::new(text);
     let mut preamble = Preamble::default();
     let mut statements: Option<Statements> = None;
@@ -24,7 +25,7 @@ pub(super) fn read(text: &str, strict: bool) -> Result<Model> {
         let mut read_statement = || match (keyword, &mut statements) {
             (Keyword::Table(table), Some(statements)) => statements.read(table, &mut lexer, &preamble),
             (Keyword::Table(table), empty) => {
-                empty.insert(Statements::new(&mut preamble, strict)?).read(table, &mut lexer, &preamble)
+                empty.insert(Statements::new(&mut preamble, rule())?).read(table, &mut lexer, &preamble)
             }
             (Keyword::Setting(Start | StartInclude | StartExclude), Some(statements)) if statements.has_reset() => {
                 Err(Error::new("`start` comes after a `reset` that copies it").with_help("move it before the tables"))
@@ -33,10 +34,10 @@ pub(super) fn read(text: &str, strict: bool) -> Result<Model> {
         };
         read_statement().map_err(|error| lexer.locate(error))?;
     }
-    let statements = statements.map_or_else(|| Statements::new(&mut preamble, strict), Ok)?;
-    let (mut tables, repairs) = statements.finish(&preamble, &lexer)?;
+    let statements = statements.map_or_else(|| Statements::new(&mut preamble, rule()), Ok)?;
+    let (mut tables, rule) = statements.finish(&preamble, &lexer)?;
     header.rename(&mut tables)?;
-    let model = header.extras.apply(tables, repairs).map_err(|error| error.at_line(header.line))?;
+    let model = header.extras.apply(tables, rule).map_err(|error| error.at_line(header.line))?;
     let Some((discount, place)) = preamble.discount else { return Ok(model.without_stated_discount()) };
     model.with_discount(discount).map_err(|error| error.at_line(lexer.line(place)))
 }

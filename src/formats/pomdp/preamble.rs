@@ -53,7 +53,7 @@ fn read_list<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<&'a str>> {
     let mut words = Vec::new();
     while let Some(word) = lexer.list_item(words.is_empty())? {
         words.push(word);
-        limits::check_count("item", words.len())?;
+        limits::check_count_so_far("item", words.len())?;
     }
     Ok(words)
 }

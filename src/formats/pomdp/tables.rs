@@ -7,7 +7,7 @@ use super::preamble::Preamble;
 use crate::error::{Error, Result};
 use crate::formats::layers::{Axis, ChanceLayers, Ledger, RewardLayers, Role, fold_rewards};
 use crate::model::{
-    Action, Belief, Distribution, Index, Names, Observation, Repairs, Row, Sense, SharedList, State, Tables, limits,
+    Action, Belief, Distribution, Index, Names, Observation, Row, RowRule, Sense, SharedList, State, Tables, limits,
     row_subject,
 };
 use crate::number::Literal;
@@ -29,7 +29,7 @@ pub(super) struct Statements {
 
 impl Statements {
     /// Takes the names out of `preamble`.
-    pub fn new(preamble: &mut Preamble, strict: bool) -> Result<Self> {
+    pub fn new(preamble: &mut Preamble, rule: RowRule) -> Result<Self> {
         let missing = |list| Error::new(format!("`{list}:` is missing")).with_help("give it before the first table");
         let states = preamble.states.take().ok_or_else(|| missing("states"))?;
         let actions = preamble.actions.take().ok_or_else(|| missing("actions"))?;
@@ -52,7 +52,7 @@ impl Statements {
             observations,
             is_mdp,
             reset: None,
-            ledger: Ledger::new(strict),
+            ledger: Ledger::new(rule),
         })
     }
 
@@ -120,7 +120,7 @@ impl Statements {
     }
 
     /// Checks every row and folds the rewards.
-    pub fn finish(mut self, preamble: &Preamble, lexer: &Lexer) -> Result<(Tables, Repairs)> {
+    pub fn finish(mut self, preamble: &Preamble, lexer: &Lexer) -> Result<(Tables, RowRule)> {
         let start = self.reset.take().map_or_else(|| self.start(preamble), Ok)?;
         let Self { states, actions, observations, mut ledger, .. } = self;
         let transitions = resolve("transition", self.transitions, &states, &actions, lexer, &mut ledger)?;
@@ -134,7 +134,7 @@ impl Statements {
         let (sense, gains, visible) = (preamble.sense.unwrap_or(Sense::Reward), SharedList::new(), Vec::new());
         let mut tables = Tables { states, actions, observations, transitions, emissions, gains, sense, start, visible };
         fold_rewards(&[self.rewards], &mut tables, &mut ledger)?;
-        Ok((tables, ledger.rule.repairs))
+        Ok((tables, ledger.rule))
     }
 }
 

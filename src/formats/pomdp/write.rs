@@ -2,14 +2,15 @@
 
 use std::io::{self, BufWriter, Write};
 
+use dashu_base::{BitTest, UnsignedAbs};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::header::{MARK, RENAMED};
 use super::lexer::KEYWORDS;
-use crate::error::Result;
+use crate::error::{Error, Result, excerpt};
 use crate::formats::extras::Extras;
-use crate::model::{Action, Distribution, Index, Model, Names, State};
+use crate::model::{Action, Distribution, Index, Model, Names, Sense, State};
 use crate::number::{Exact, spell, to_float};
 
 /// The words, besides the keywords, that other readers do not take as names.
@@ -18,37 +19,77 @@ const RESERVED: [&str; 7] = ["uniform", "identity", "reset", "reward", "cost", "
 impl Model {
     /// Writes a `.pomdp` file that loads as this same model. A number that no short decimal spells is a fraction.
     pub fn write_pomdp(&self, out: impl Write) -> Result<()> {
-        Ok(Writer::new(self, spell).write(Extras::write(self), out)?)
+        Ok(Writer::new(self, self.sense(), spell_exactly).write(out)?)
     }
 
-    /// Writes a `.pomdp` file for solvers that do not read fractions: each number is its nearest 64-bit float.
+    /// Writes a `.pomdp` file for other solvers: each number is its nearest 64-bit float, and costs become negative
+    /// rewards. Its notes include the [`rounded_export_notices`](Self::rounded_export_notices).
     pub fn write_rounded_pomdp(&self, out: impl Write) -> Result<()> {
+        if let Some((state, action)) = self.pairs().find(|(s, a)| to_float(self.gain(*s, *a)).is_infinite()) {
+            let (action, state) = (excerpt(self.actions().name(action)), excerpt(self.states().name(state)));
+            let sense = self.sense().name();
+            return Err(Error::new(format!("the {sense} of `{action}` in `{state}` is too large for a 64-bit float"))
+                .with_help(format!("scale the {sense}s down, or export them exactly")));
+        }
         let mut rounded = self.clone();
         rounded.origin.notes.push("The numbers were rounded to 64-bit floats when the model was exported.".to_owned());
-        Ok(Writer::new(self, |number| format!("{:?}", to_float(number))).write(Extras::write(&rounded), out)?)
+        rounded.origin.notes.extend(self.rounded_export_notices().map(String::from));
+        Ok(Writer::new(&rounded, Sense::Reward, |number| format!("{:?}", to_float(number))).write(out)?)
     }
+
+    /// How other solvers' results on a rounded export will differ from this model's, beyond rounding.
+    pub fn rounded_export_notices(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let vanishes = |(state, action): (State, Action)| {
+            has_underflow(self.transition(state, action)) || has_underflow(self.emission(action, state))
+        };
+        let notices = [
+            (self.sense() == Sense::Cost, NEGATED),
+            (!self.terminal_gains().is_empty(), NO_TERMINAL_VALUES),
+            (self.start_cases(self.start()).len() > 1, NO_FIRST_SIGHT),
+            (has_underflow(self.start()) || self.pairs().any(vanishes), UNDERFLOW),
+        ];
+        notices.into_iter().filter_map(|(applies, notice)| applies.then_some(notice))
+    }
+}
+
+const NEGATED: &str = "The costs were exported as negative rewards, since SARSOP ignores `values: cost`.";
+const NO_TERMINAL_VALUES: &str = "Other solvers do not see the terminal values, which are only in the `#evpo` comment.";
+const NO_FIRST_SIGHT: &str = "Other solvers do not see the fully observed variables before the first action, so their \
+    value may be lower.";
+const UNDERFLOW: &str = "Some probabilities were too small for a 64-bit float, and were exported as 0.";
+
+fn has_underflow<I: Index>(row: &Distribution<I>) -> bool {
+    row.total().bit_len() > 1000 && row.masses().any(|(_, mass)| to_float(&mass) == 0.0)
+}
+
+/// Other readers wrap an integer around at 32 bits, unless it has a decimal point.
+fn spell_exactly(number: &Exact) -> String {
+    let wraps = number.is_int() && number.numerator().unsigned_abs() > (i32::MAX as u32).into();
+    spell(number) + if wraps { ".0" } else { "" }
 }
 
 struct Writer<'a> {
     model: &'a Model,
+    sense: Sense,
     spell: fn(&Exact) -> String,
     /// The words for the states, actions and observations.
     words: [Words; 3],
 }
 
 impl<'a> Writer<'a> {
-    fn new(model: &'a Model, spell: fn(&Exact) -> String) -> Self {
+    fn new(model: &'a Model, sense: Sense, spell: fn(&Exact) -> String) -> Self {
         let words = [Words::new(model.states()), Words::new(model.actions()), Words::new(model.observations())];
-        Self { model, spell, words }
+        Self { model, sense, spell, words }
     }
 
-    fn write(&self, mut header: Map<String, Value>, out: impl Write) -> io::Result<()> {
+    fn write(&self, out: impl Write) -> io::Result<()> {
         let (model, out) = (self.model, &mut BufWriter::new(out));
+        let mut header = Extras::write(model, self.sense);
         for (list, words) in RENAMED.iter().zip(&self.words).filter(|(_, words)| !words.renamed.is_empty()) {
             header.insert((*list).to_owned(), words.renamed.clone().into());
         }
         writeln!(out, "{MARK}{}\n", Value::from(header))?;
-        writeln!(out, "discount: {}\nvalues: {}", (self.spell)(model.exact_discount()), model.sense().name())?;
+        writeln!(out, "discount: {}\nvalues: {}", (self.spell)(model.exact_discount()), self.sense.name())?;
         for (list, words) in RENAMED.iter().zip(&self.words) {
             let declared = if words.numbered { words.words.len().to_string() } else { words.words.join(" ") };
             writeln!(out, "{list}: {declared}")?;
@@ -72,7 +113,7 @@ impl<'a> Writer<'a> {
                 if gain.is_zero() {
                     return Ok(());
                 }
-                writeln!(out, "R: {head} : * : * {}", (self.spell)(&model.sense().gain(gain.clone())))
+                writeln!(out, "R: {head} : * : * {}", (self.spell)(&self.sense.gain(gain.clone())))
             },
         )?;
         out.flush()

@@ -63,7 +63,10 @@ impl<'a> Entry<'a> {
         let wanted = self.dashes.iter().fold(1usize, |count, (_, axis)| count.saturating_mul(axis.size as usize));
         let found = self.numbers.text.split_whitespace().count();
         if found != wanted {
-            return Err(self.numbers.error(format!("expected {wanted} numbers, found {found}")));
+            let error = self.numbers.error(format!("expected {wanted} numbers, found {found}"));
+            let has_star = self.pattern.iter().filter(|value| value.is_none()).count() > self.dashes.len();
+            let hint = "a star repeats the same numbers; for a full table, write a dash (`-`) where the stars are";
+            return Err(if has_star && found > wanted { error.with_help(hint) } else { error });
         }
         let mut size = Size::default();
         self.dashes.iter().for_each(|(at, _)| self.pattern[*at] = Some(0));

@@ -11,8 +11,10 @@ use variables::Variables;
 use super::layers::{Ledger, RewardLayers, Role, fold_rewards};
 use super::xml::{self, Element};
 use crate::error::{Result, excerpt};
-use crate::model::{Distribution, Index, Model, Sense, SharedList, Tables};
+use crate::model::{Distribution, Index, Model, RowRule, Sense, SharedList, Tables};
 use crate::number::Number;
+
+const NO_START: &str = "The file gives no initial belief, so the model's own start is uniform.";
 
 const SECTIONS: [&str; 8] = [
     "Description",
@@ -37,24 +39,26 @@ pub(super) fn read(bytes: &[u8], strict: bool) -> Result<Model> {
             .with_help("put those rewards in <RewardFunction>, or give terminal values as an .alpha file"));
     }
     let variables = Variables::read(root.required_child("Variable")?)?;
-    let ledger = &mut Ledger::new(strict);
-    let mut tables = flatten(&root, &variables, ledger)?;
+    let mut ledger = Ledger::new(RowRule::new(strict));
+    let has_start = root.child("InitialStateBelief")?.is_some_and(|section| !section.children.is_empty());
+    let mut tables = flatten(&root, has_start, &variables, &mut ledger)?;
     let functions = root.child("RewardFunction")?.map_or(Ok(&[][..]), |section| section.children_among(&["Func"]))?;
     if let Some(extra) = functions.get(variables::MAX_VARIABLES) {
         return Err(extra.error(format!("the file is past the limit of {} reward functions", variables::MAX_VARIABLES)));
     }
-    let functions = functions.iter().map(|function| read_rewards(function, &variables, ledger));
-    fold_rewards(&functions.collect::<Result<Vec<_>>>()?, &mut tables, ledger)?;
+    let functions = functions.iter().map(|function| read_rewards(function, &variables, &mut ledger));
+    fold_rewards(&functions.collect::<Result<Vec<_>>>()?, &mut tables, &mut ledger)?;
 
-    let model = Model::new(tables, ledger.rule.repairs.clone());
+    let mut model = Model::new(tables, ledger.rule);
+    model.origin.notes.extend((!has_start).then(|| NO_START.to_owned()));
     let Some(discount) = root.child("Discount")? else { return Ok(model.without_stated_discount()) };
     discount.text.literal().and_then(|number| model.with_discount(number)).map_err(|error| error.at_line(discount.line))
 }
 
 /// Everything but the rewards.
-fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result<Tables> {
+fn flatten(root: &Element, has_start: bool, variables: &Variables, ledger: &mut Ledger) -> Result<Tables> {
     let mut network = |section, role| Network::read(root, section, role, variables, ledger);
-    let mut initial = network("InitialStateBelief", Role::State)?;
+    let initial = has_start.then(|| network("InitialStateBelief", Role::State)).transpose()?;
     let mut moves = network("StateTransitionFunction", Role::Next)?;
     let mut sensors = network("ObsFunction", Role::Observation)?;
     let (states, actions) = (variables.count(Role::State), variables.count(Role::Action));
@@ -62,7 +66,10 @@ fn flatten(root: &Element, variables: &Variables, ledger: &mut Ledger) -> Result
     let (before, after) = (|(action, state)| [action, state, 0, 0], |(action, next)| [action, 0, next, 0]);
     ledger.built.clone().add(moves.least_entries(rows().map(before), (states * actions) as usize, ledger)?)?;
 
-    let start = initial.row([0; 4], 0, ledger)?;
+    let start = match initial {
+        Some(mut initial) => initial.row([0; 4], 0, ledger)?,
+        None => Distribution::uniform((0..states as usize).map(Index::new)).expect("a model has a state"),
+    };
     let transitions = table(rows().map(|row| moves.row(before(row), 0, ledger)))?;
     let emissions = table(rows().map(|row| sensors.row(after(row), variables.first_observation(row.1), ledger)))?;
     Ok(Tables {

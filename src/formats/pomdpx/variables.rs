@@ -39,6 +39,7 @@ impl Variables {
         if declarations.len() > MAX_VARIABLES {
             return Err(section.error(format!("the file is past the limit of {MAX_VARIABLES} variables")));
         }
+        check_sizes(declarations).map_err(|error| error.at_line(section.line))?;
         let mut variables = Self(Vec::new());
         for declaration in declarations.iter().filter(|declaration| !declaration.is("RewardVar")) {
             variables.declare(declaration).map_err(|error| error.at_line(declaration.line))?;
@@ -68,11 +69,7 @@ impl Variables {
         if let Some((stray, _)) = declaration.attributes.iter().find(|(key, _)| !is_known(key)) {
             return Err(Error::unknown_name("attribute", stray, known));
         }
-        let is_visible = match declaration.attribute("fullyObs").map(str::to_ascii_lowercase).as_deref() {
-            Some("true" | "1") => letter == 's',
-            Some("false" | "0") | None => false,
-            Some(other) => return Err(Error::unknown_name("`fullyObs` value", other, ["true", "false"])),
-        };
+        let is_visible = is_visible(declaration)?;
         let values = Rc::new(read_values(declaration, letter)?);
         for (attribute, role) in names {
             let name = declaration.required_attribute(attribute)?.to_owned();
@@ -86,11 +83,7 @@ impl Variables {
                 is_visible,
             });
         }
-        let (states, actions) = (product(self.of(Role::State)), product(self.of(Role::Action)));
-        limits::check_count(State::KIND, states)?;
-        limits::check_count(Action::KIND, actions)?;
-        limits::check_count(Observation::KIND, product(self.seen()))?;
-        limits::check_rows(states, actions)
+        Ok(())
     }
 
     pub fn of(&self, role: Role) -> impl Iterator<Item = &Variable> + Clone {
@@ -159,20 +152,52 @@ fn product<'a>(variables: impl Iterator<Item = &'a Variable>) -> usize {
     variables.fold(1, |count, variable| count.saturating_mul(variable.values.count()))
 }
 
-fn read_values(declaration: &Element, letter: char) -> Result<Names<State>> {
-    match declaration.children_among(&["ValueEnum", "NumValues"])? {
-        [list] if list.is("ValueEnum") => {
-            Names::new(list.text.split_ascii_whitespace().take(limits::MAX_ITEMS + 1).map(String::from).collect())
+fn is_visible(declaration: &Element) -> Result<bool> {
+    match declaration.attribute("fullyObs").map(str::to_ascii_lowercase).as_deref() {
+        Some("true" | "1") => Ok(declaration.is("StateVar")),
+        Some("false" | "0") | None => Ok(false),
+        Some(other) => Err(Error::unknown_name("`fullyObs` value", other, ["true", "false"]).at_line(declaration.line)),
+    }
+}
+
+/// Refuses a flat model that is too large, by its whole size and before any name is made.
+fn check_sizes(declarations: &[Element]) -> Result<()> {
+    let (mut states, mut actions, mut observations) = (1usize, 1usize, 1usize);
+    for declaration in declarations.iter().filter(|declaration| !declaration.is("RewardVar")) {
+        let (count, is_seen) = (values_of(declaration)?.1, declaration.is("ObsVar") || is_visible(declaration)?);
+        limits::check_count("value", count).map_err(|error| error.at_line(declaration.line))?;
+        for (size, counts) in [
+            (&mut states, declaration.is("StateVar")),
+            (&mut actions, declaration.is("ActionVar")),
+            (&mut observations, is_seen),
+        ] {
+            *size = size.saturating_mul(if counts { count } else { 1 });
         }
+    }
+    limits::check_count(State::KIND, states)?;
+    limits::check_count(Action::KIND, actions)?;
+    limits::check_count(Observation::KIND, observations)?;
+    limits::check_rows(states, actions)
+}
+
+/// The names of a variable's values, if it lists them, and their number.
+fn values_of(declaration: &Element) -> Result<(Option<&str>, usize)> {
+    match declaration.children_among(&["ValueEnum", "NumValues"])? {
+        [list] if list.is("ValueEnum") => Ok((Some(&list.text), list.text.split_ascii_whitespace().count())),
         [number] => {
             let text = number.text.trim();
-            let count =
-                text.parse().map_err(|_| number.error(format!("`{}` is not a number of values", excerpt(text))))?;
-            limits::check_count("value", count)?;
-            Names::new((0..count).map(|position| format!("{letter}{position}")).collect())
+            let refuse = |_| number.error(format!("`{}` is not a number of values", excerpt(text)));
+            text.parse().map(|count| (None, count)).map_err(refuse)
         }
-        _ => Err(Error::new("a variable needs one <ValueEnum> or <NumValues>")),
+        _ => Err(declaration.error("a variable needs one <ValueEnum> or <NumValues>")),
     }
+}
+
+fn read_values(declaration: &Element, letter: char) -> Result<Names<State>> {
+    Names::new(match values_of(declaration)? {
+        (Some(list), _) => list.split_ascii_whitespace().map(String::from).collect(),
+        (None, count) => (0..count).map(|position| format!("{letter}{position}")).collect(),
+    })
 }
 
 /// A name for each combination of values, joined by a mark that none of them contains. None for no variables.
