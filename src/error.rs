@@ -97,7 +97,8 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error.to_string())
+        // A writer that computes its rows as it goes passes its own errors through.
+        error.downcast().unwrap_or_else(|error| Self::new(error.to_string()))
     }
 }
 

@@ -21,6 +21,7 @@ pub mod checker;
 mod error;
 mod formats;
 mod information;
+mod leftovers;
 mod model;
 mod number;
 mod render;
@@ -42,16 +43,17 @@ pub use information::{
     ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Provenance, Reached, Solution,
     Standing, Verdict,
 };
+pub use leftovers::exit_now;
 pub use model::{
     Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense,
-    StartCase, State,
+    StartCase, State, within_memory,
 };
 pub use number::{Number, Rational, Value, parse_number};
 pub use render::{Table, TableFormat, write_file};
 pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
 pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
 pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};
-pub use verify::{Verified, verify};
+pub use verify::{Verified, verify, verify_with};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

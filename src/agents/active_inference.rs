@@ -8,7 +8,7 @@
 use hashbrown::HashMap;
 
 use super::AgentSettings;
-use super::floats::{Gains, choose, dot, greatest, keep_going, sparse, table};
+use super::floats::{Gains, choose, dot, greatest, sparse, table, work_for};
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, Index, Model};
@@ -54,11 +54,11 @@ impl ActiveInference {
 
     /// The best score of the plans that start with each action.
     fn scores(&mut self, question: &Question, belief: &Belief, depth: usize, ends: bool) -> Result<Vec<f64>> {
-        keep_going(question)?;
         let (model, chances) = (question.model, sparse(belief));
         let score = |action: Action| {
             let predicted = model.predict(belief, action);
             let outcomes = model.split(&predicted, action);
+            question.spend(outcomes.iter().map(|(.., next)| next).chain([&predicted]).map(work_for).sum())?;
             let information = entropy(outcomes.iter().map(|(_, chance, _)| to_float(chance)))
                 - dot(&sparse(&predicted), &self.ambiguity[action.position()]);
             let mut future = 0.0;

@@ -1,9 +1,10 @@
 //! The floating-point view of a model that the agents share. Everything here is a gain, so more is better.
 
-use crate::audit::{Answer, Question};
+use crate::audit::Answer;
 use crate::error::{Error, Result};
-use crate::model::{Action, Distribution, Index, Model, State};
+use crate::model::{Action, Belief, Distribution, Index, Model, State};
 use crate::number::to_float;
+use crate::solver::TICKS_PER_UNIT;
 
 /// A sparse vector, by position.
 pub(super) type Sparse = Vec<(usize, f64)>;
@@ -61,7 +62,7 @@ pub(super) fn estimates(model: &Model, gains: Vec<f64>) -> impl Iterator<Item = 
     model.actions().iter().zip(gains.into_iter().map(move |gain| sense.gain(gain)))
 }
 
-/// Gives up once the audit has stopped waiting.
-pub(super) fn keep_going(question: &Question) -> Result<()> {
-    question.expired().map_or(Ok(()), |_| Err(Error::new("the agent was still planning")))
+/// The units of work that finding `belief` took.
+pub(super) fn work_for(belief: &Belief) -> usize {
+    10 * belief.weights().len() + belief.reduction_ticks() / TICKS_PER_UNIT as usize
 }

@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::AgentSettings;
-use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, keep_going, sparse};
+use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, sparse, work_for};
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, Index, Model, Observation};
@@ -93,15 +93,17 @@ impl Lsvi {
         counts
     }
 
-    fn example(&mut self, model: &Model, belief: &Belief) -> Example {
+    fn example(&mut self, question: &Question, belief: &Belief) -> Result<Example> {
+        let model = question.model;
         let next = |action| {
             let predicted = model.predict(belief, action);
             let outcomes = model.split(&predicted, action);
+            question.spend(outcomes.iter().map(|(.., next)| work_for(next) + self.samples / 32).sum())?;
             let drawn = self.draw(&outcomes, self.samples).into_iter().zip(&outcomes).filter(|(count, _)| *count > 0);
             let observed = drawn.map(|(count, (_, _, next))| (count as f64 / self.samples as f64, sparse(next)));
-            [observed.collect(), vec![(1.0, sparse(&predicted))]]
+            Ok([observed.collect(), vec![(1.0, sparse(&predicted))]])
         };
-        Example { belief: sparse(belief), next: model.actions().iter().map(next).collect() }
+        Ok(Example { belief: sparse(belief), next: model.actions().iter().map(next).collect::<Result<_>>()? })
     }
 
     /// Random episodes. Each goes blind from a random step on, to cover the beliefs that Q^∞ needs.
@@ -114,9 +116,9 @@ impl Lsvi {
             let mut belief = if episode % 2 == 0 || starts.len() == 1 { question.belief } else { other_start }.clone();
             let sighted = self.random.random_range(0..2 * length);
             for step in 0..length {
-                keep_going(question)?;
+                question.spend(work_for(&belief))?;
                 if seen.insert(belief.clone()) {
-                    let example = self.example(model, &belief);
+                    let example = self.example(question, &belief)?;
                     entries += example.next.iter().flatten().flatten().map(|(_, next)| next.len()).sum::<usize>();
                     examples.push(example);
                 }
@@ -127,6 +129,7 @@ impl Lsvi {
                 belief = model.predict(&belief, action);
                 if step < sighted {
                     let mut outcomes = model.split(&belief, action);
+                    question.spend(outcomes.iter().map(|(.., next)| work_for(next)).sum())?;
                     let drawn = self.draw(&outcomes, 1).iter().position(|count| *count > 0).unwrap_or_default();
                     belief = outcomes.swap_remove(drawn).2;
                 }
@@ -144,22 +147,27 @@ impl Lsvi {
     }
 
     /// Fits the next stage of Q (`kind` 0) or of Q^∞ (`kind` 1).
-    fn fit(&self, model: &Model, pool: &Pool, kind: usize) -> Fit {
+    fn fit(&self, question: &Question, pool: &Pool, kind: usize) -> Result<Fit> {
+        let model = question.model;
         let v = |belief: &[(usize, f64)]| match self.stages.last() {
             Some(fits) => greatest(fits[kind].q(belief)),
             None => self.gains.terminal(belief),
         };
         let regress = |action: usize| {
+            let next = pool.examples.iter().flat_map(|example| &example.next[action][kind]);
+            let products = next.map(|(_, next)| next.len()).sum::<usize>() * model.actions().count();
+            question.spend((products + model.states().count().pow(2)) / 8)?;
             let mut moments = DVector::zeros(2 * model.states().count());
             for Example { belief, next } in &pool.examples {
                 let future: f64 = next[action][kind].iter().map(|(share, next)| share * v(next)).sum();
                 let target = dot(belief, &self.gains.immediate[action]) + self.gains.discount * future;
                 features(belief).for_each(|(at, value)| moments[at] += value * target);
             }
-            pool.equations.solve(&moments)
+            Ok(pool.equations.solve(&moments))
         };
+        question.spend((self.stages.len() + model.states().count() * model.actions().count()) / 4)?;
         let range = Range::of(model).of_any_policy(model, self.stages.len() + 1).approximate();
-        Fit { weights: (0..model.actions().count()).map(regress).collect(), range }
+        Ok(Fit { weights: (0..model.actions().count()).map(regress).collect::<Result<_>>()?, range })
     }
 }
 
@@ -173,8 +181,7 @@ impl Policy for Lsvi {
             self.pool = Some(self.gather(question)?);
         }
         while let Some(pool) = self.pool.as_ref().filter(|_| self.stages.len() < steps_left) {
-            keep_going(question)?;
-            self.stages.push([0, 1].map(|kind| self.fit(model, pool, kind)));
+            self.stages.push([self.fit(question, pool, 0)?, self.fit(question, pool, 1)?]);
         }
         let belief = sparse(belief);
         let [q, blind] = self.stages[steps_left - 1].each_ref().map(|fit| fit.q(&belief).collect::<Vec<_>>());

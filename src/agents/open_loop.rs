@@ -4,7 +4,6 @@
 //! acts on the true Q wherever EVPO exceeds a threshold. Both call the exact solver, so an audit measures the rule
 //! itself and not some planner's error.
 
-use super::floats::keep_going;
 use crate::audit::{Answer, Policy, Question};
 use crate::error::Result;
 use crate::model::Index;
@@ -14,19 +13,17 @@ use crate::solver::{Blind, Solver};
 pub(super) struct OpenLoop<'m> {
     solver: Solver<'m>,
     threshold: Option<Exact>,
-    unfinished: bool,
 }
 
 impl<'m> OpenLoop<'m> {
     pub fn new(solver: Solver<'m>, threshold: Option<Exact>) -> Self {
-        Self { solver, threshold, unfinished: false }
+        Self { solver, threshold }
     }
 
-    /// The gain that each action is sure of under `blind`.
+    /// The gain of each action under `blind`. An agent that acted on bounds would not be the one that is described.
     fn gains(&mut self, question: &Question, blind: Blind) -> Result<Vec<Exact>> {
         let values = self.solver.action_values(question.belief, question.steps_left, &[blind])?;
-        values.stop.map_or(Ok(()), |_| keep_going(question))?;
-        self.unfinished |= values.stop.is_some();
+        values.stop.map_or(Ok(()), |stop| Err(question.give_up(stop)))?;
         Ok(values.q.into_iter().flatten().map(|q| question.model.sense().gain(q).lower).collect())
     }
 }
@@ -43,10 +40,5 @@ impl Policy for OpenLoop<'_> {
         }
         let sense = question.model.sense();
         Answer::q(gains.into_iter().enumerate().map(|(at, gain)| (Index::new(at), Literal::from(sense.gain(gain)))))
-    }
-
-    fn notes(&mut self) -> Vec<String> {
-        let note = "A limit cut the agent's own planning short, so it acted on guaranteed bounds.";
-        self.unfinished.then(|| note.to_owned()).into_iter().collect()
     }
 }

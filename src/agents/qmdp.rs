@@ -3,7 +3,7 @@
 //! It costs one pass over the transitions for each step. It assumes that the state is revealed after one step, so it
 //! never underestimates Q, and never pays for information.
 
-use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, keep_going, sparse, table};
+use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, sparse, table};
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -16,6 +16,7 @@ pub(super) struct Qmdp {
     gains: Gains,
     /// Indexed `[action][state]`.
     transitions: Vec<Vec<Sparse>>,
+    entries: usize,
     /// V^MDP, indexed `[steps left][state]`.
     values: Vec<Vec<f64>>,
 }
@@ -25,7 +26,7 @@ impl Qmdp {
         let gains = Gains::of(model);
         let terminal = (0..model.states().count()).map(|state| gains.terminal(&[(state, 1.0)])).collect();
         let transitions = table(model, |state, action| sparse(model.transition(state, action)));
-        Self { gains, transitions, values: vec![terminal] }
+        Self { gains, transitions, entries: model.transition_entries(), values: vec![terminal] }
     }
 
     fn q(&self, state: usize, action: usize, steps_left: usize) -> f64 {
@@ -42,7 +43,7 @@ impl Policy for Qmdp {
             return Err(Error::new(format!("QMDP takes at most {MAX_VALUES} states × steps")));
         }
         for steps in self.values.len()..steps_left {
-            keep_going(question)?;
+            question.spend(self.entries / 16)?;
             let best = |state| greatest(actions.clone().map(|action| self.q(state, action, steps)));
             self.values.push(states.clone().map(best).collect());
         }

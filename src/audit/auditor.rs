@@ -68,7 +68,8 @@ impl<'m> Auditor<'m> {
     /// The part of [`policy`](Self::policy) that needs the solver.
     pub fn interview(&self, policy: &mut dyn Policy) -> Result<Interview<'_>> {
         let started = Instant::now();
-        Ok(Interview { auditor: self, walk: self.follow(policy, started)?, values: policy.values(), started })
+        let walk = self.follow(policy, started)?;
+        Ok(Interview { auditor: self, is_cut_short: walk.stop.is_some(), walk, values: policy.values(), started })
     }
 
     /// Audits every row of a table. It has a regret too if it covers each belief that its own choices reach.
@@ -78,7 +79,8 @@ impl<'m> Auditor<'m> {
         let on_policy = Self { all_beliefs: false, also_at: Vec::new(), ..self.clone() };
         let mut walk = on_policy.follow(&mut table.lookup(&visits, self.by_history), started)?;
         walk.notes.extend(table.notes().iter().cloned());
-        Interview { auditor: self, walk: Walk { visits, ..walk }, values: Values::Finite, started }.judge()
+        Interview { auditor: self, walk: Walk { visits, ..walk }, is_cut_short: false, values: Values::Finite, started }
+            .judge()
     }
 
     /// What the agent may know before it first acts, with the chance of each.
@@ -93,7 +95,7 @@ impl<'m> Auditor<'m> {
             self.model.check_belief(belief).and(check_horizon(steps))?;
         }
         let at = self.limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE)));
-        let deadline = Deadline { at, monitor: self.limits.monitor.clone() };
+        let deadline = Deadline::new(at, &self.limits);
         let bytes = Solver::new(self.model, &self.limits).memory_limit() / 3;
         Walker::new(self, &deadline, bytes).follow(policy, &self.starts())
     }

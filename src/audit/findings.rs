@@ -23,6 +23,8 @@ pub struct Audit {
     pub beliefs_answered: usize,
     /// Those that were compared with the truth: all of them, unless a limit stopped the work.
     pub beliefs_audited: usize,
+    /// Whether a limit left beliefs unasked or unaudited. Each worst figure is then only a lower bound.
+    pub is_partial: bool,
     /// The error in each quantity that the solver estimated.
     pub value_errors: Vec<ValueError>,
     /// What its choices cost, if it made any.

@@ -2,13 +2,16 @@
 //!
 //! A hint only suggests, so it uses floats, a sample of the beliefs and a bounded share of the work.
 
+use itertools::Itertools;
+
 use super::answer::{Estimate, Quantity};
 use super::findings::Hint;
 use super::place::Place;
 use super::walk::Visit;
+use crate::error::Result;
 use crate::model::{Index, Model};
 use crate::number::{Value, to_float};
-use crate::solver::{Blind, Limits, Solver};
+use crate::solver::{Blind, Limits, MAX_HORIZON, Solver};
 
 const SAMPLE: usize = 64;
 /// How many times smaller the error must be under the other reading.
@@ -37,26 +40,36 @@ pub(super) fn sample(visits: &[Visit]) -> Vec<Sample> {
 }
 
 /// The readings that fit far better. `asked` has already solved the samples; other readings get the `spare` limits.
-pub(super) fn hints(samples: &[Sample], asked: &mut Solver, spare: &Limits) -> Vec<Hint> {
-    let errors = samples.iter().map(|sample| error(sample, None, asked).map(|(least, _)| least));
-    let Some(total) = errors.sum::<Option<f64>>() else { return Vec::new() };
-    let size: f64 = samples.iter().flat_map(|(_, estimates)| estimates).map(|e| to_float(&e.number).abs()).sum();
-    if total <= ROUNDING * size {
-        return Vec::new();
+pub(super) fn hints(samples: &[Sample], asked: &mut Solver, spare: &Limits) -> Result<Vec<Hint>> {
+    let numbers = || samples.iter().flat_map(|(_, estimates)| estimates).map(|estimate| &estimate.number);
+    // Some reading fits a single number by chance.
+    if numbers().all_equal() {
+        return Ok(Vec::new());
     }
-    let mut spare = Solver::new(asked.model(), spare);
-    let mut fits = |hint: Hint| {
-        let solver = if hint == Hint::Negated { &mut *asked } else { &mut spare };
-        let within =
-            |sum: f64, sample| Some(sum + error(sample, Some(hint), solver)?.1).filter(|sum| sum * FAR_BETTER < total);
-        samples.iter().try_fold(0.0, within).is_some()
-    };
-    let readings = [Hint::Negated, Hint::OneStepFewer, Hint::OpenLoop, Hint::OneStepMore];
-    readings.into_iter().filter(|hint| fits(*hint)).collect()
+    let mut total = 0.0;
+    for sample in samples {
+        let Some((least, _)) = error(sample, None, asked)? else { return Ok(Vec::new()) };
+        total += least;
+    }
+    if total <= ROUNDING * numbers().map(|number| to_float(number).abs()).sum::<f64>() {
+        return Ok(Vec::new());
+    }
+    let (mut spare, mut fitting) = (Solver::new(asked.model(), spare), Vec::new());
+    'readings: for hint in [Hint::Negated, Hint::OneStepFewer, Hint::OpenLoop, Hint::OneStepMore] {
+        let (solver, mut sum) = (if hint == Hint::Negated { &mut *asked } else { &mut spare }, 0.0);
+        for sample in samples {
+            match error(sample, Some(hint), solver)? {
+                Some((_, most)) if (sum + most) * FAR_BETTER < total => sum += most,
+                _ => continue 'readings,
+            }
+        }
+        fitting.push(hint);
+    }
+    Ok(fitting)
 }
 
-/// The least and the most that the sample's errors can add up to under a reading. `None` once time is up.
-fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver) -> Option<(f64, f64)> {
+/// The least and the most that the sample's errors can add up to under a reading. `None` past a limit.
+fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver) -> Result<Option<(f64, f64)>> {
     let model: &Model = solver.model();
     let steps = match reading {
         Some(Hint::OneStepMore) => place.steps_left + 1,
@@ -65,14 +78,16 @@ fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver
     };
     let q = if steps == 0 {
         vec![Value::point(model.sense().gain(model.terminal_gain(&place.belief))); model.actions().count()]
+    } else if steps > MAX_HORIZON || solver.expired().is_some() {
+        return Ok(None);
     } else {
         let blind = if reading == Some(Hint::OpenLoop) { Blind::Forever } else { Blind::NEVER };
-        solver.expired().is_none().then(|| solver.action_values(&place.belief, steps, &[blind]))?.ok()?.q.pop()?
+        solver.action_values(&place.belief, steps, &[blind])?.q.remove(0)
     };
     let v = model.sense().gain(Value::greatest(&q.iter().map(|q| model.sense().gain(q.clone())).collect::<Vec<_>>()));
-    Some(estimates.iter().fold((0.0, 0.0), |(least, most), estimate| {
+    Ok(Some(estimates.iter().fold((0.0, 0.0), |(least, most), estimate| {
         let number = to_float(&estimate.number) * if reading == Some(Hint::Negated) { -1.0 } else { 1.0 };
         let (lower, upper) = estimate.action.map_or(&v, |action| &q[action.position()]).approximate();
         (least + (lower - number).max(number - upper).max(0.0), most + (number - lower).max(upper - number))
-    }))
+    })))
 }

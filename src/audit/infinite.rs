@@ -1,9 +1,11 @@
 //! The optimal value over an infinite horizon, for solvers that aim at it.
 
+use dashu_base::BitTest;
+
 use crate::error::{Error, Result};
 use crate::model::{Belief, Model};
 use crate::number::{Exact, Value, to_float};
-use crate::solver::{Limits, Range, Solver};
+use crate::solver::{Limits, MAX_HORIZON, Range, Solver};
 
 /// Encloses the optimal infinite-horizon value at `belief`, to within 10⁻¹⁰ if `limits` allow. It needs γ < 1.
 ///
@@ -12,7 +14,10 @@ use crate::solver::{Limits, Range, Solver};
 pub fn infinite_horizon_value(model: &Model, belief: &Belief, limits: &Limits) -> Result<Value> {
     const WIDTH: f64 = 5e-11;
     const DECIMALS: usize = 12;
-    const LONGEST: f64 = 5000.0;
+    /// On a hard model, the limits leave a longer horizon with a wider enclosure than this one's.
+    const FIRST_HORIZON: usize = 5000;
+    /// Arithmetic on γ^h cannot be interrupted.
+    const MOST_POWER_BITS: usize = 1 << 20;
     let discount = model.exact_discount();
     if discount.is_one() {
         return Err(Error::new("an infinite horizon needs a discount below 1"));
@@ -20,9 +25,20 @@ pub fn infinite_horizon_value(model: &Model, belief: &Belief, limits: &Limits) -
     let range = Range::of(model);
     let tail = range.rewards.weighted(&(Exact::ONE / (Exact::ONE - discount))).minus(&range.terminal);
     // Any horizon gives a true enclosure, so floats may choose it.
-    let needed = libm::log(WIDTH / to_float(&(&tail.upper - &tail.lower))) / libm::log(to_float(discount));
-    let horizon = (needed.ceil().clamp(1.0, LONGEST) as usize).max(1);
-    let finite = Solver::new(model, limits).solve_cases(belief, horizon, &[])?.v();
-    let value = finite.plus(&model.sense().gain(tail.weighted(&discount.pow(horizon as _))));
+    let needed = libm::log(WIDTH / to_float(&tail.width())) / libm::log(to_float(discount));
+    let longest = (MOST_POWER_BITS / discount.denominator().bit_len()).min(MAX_HORIZON);
+    let needed = (needed.ceil() as usize).clamp(1, longest);
+    let mut solver = Solver::new(model, limits);
+    // Also says whether it is the tail, and not a limit, that makes most of the width.
+    let mut enclose = |horizon: usize| -> Result<(Value, bool)> {
+        let finite = solver.solve_cases(belief, horizon, &[])?.v();
+        let rest = model.sense().gain(tail.weighted(&discount.pow(horizon as _)));
+        Ok((finite.plus(&rest), finite.width() <= rest.width()))
+    };
+    let (mut value, is_too_short) = enclose(needed.min(FIRST_HORIZON))?;
+    if is_too_short && needed > FIRST_HORIZON {
+        let longer = enclose(needed)?.0;
+        value = Value::between(value.lower.max(longer.lower), value.upper.min(longer.upper));
+    }
     Ok(if value.is_exact() { value } else { value.rounded_outward(DECIMALS) })
 }

@@ -27,6 +27,8 @@ const SIDE_WORK: u64 = 20_000_000;
 pub struct Interview<'a> {
     pub(super) auditor: &'a Auditor<'a>,
     pub(super) walk: Walk,
+    /// Whether a limit kept some questions from being asked.
+    pub(super) is_cut_short: bool,
     /// What the solver says that its numbers stand for.
     pub(super) values: Values,
     pub(super) started: Instant,
@@ -54,7 +56,7 @@ impl Interview<'_> {
             value_errors.clear();
         } else {
             let work = Some(limits.work.unwrap_or(SIDE_WORK).min(SIDE_WORK));
-            hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() });
+            hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() })?;
         }
         let stop = (self.walk.stop)
             .or(optimum.stop().filter(|_| !optimal_value.is_exact()))
@@ -63,8 +65,8 @@ impl Interview<'_> {
         if stop.is_none() && value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none() {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
         }
-        let (gain, regret) =
-            self.walk.gain.map(|gain| below_optimum(gain, &model.sense().gain(optimal_value.clone()))).unzip();
+        let optimum = model.sense().gain(optimal_value.clone());
+        let (gain, regret) = self.walk.gain.map(|gain| below_optimum(gain, &optimum)).transpose()?.unzip();
         Ok(Audit {
             horizon: *horizon,
             optimal_value,
@@ -72,6 +74,7 @@ impl Interview<'_> {
             regret,
             beliefs_answered,
             beliefs_audited,
+            is_partial: self.is_cut_short || beliefs_audited < beliefs_answered,
             value_errors,
             decision_loss,
             infinite_horizon,
@@ -143,9 +146,12 @@ impl Interview<'_> {
 }
 
 /// A policy's gain and regret, given that no policy beats the `optimum`.
-fn below_optimum(gain: Value, optimum: &Value) -> (Value, Value) {
+fn below_optimum(gain: Value, optimum: &Value) -> Result<(Value, Value)> {
+    if gain.lower > optimum.upper {
+        return Err(Error::internal("a policy is worth more than the optimum"));
+    }
     let regret = optimum.minus(&gain).greater(&Value::ZERO);
-    (Value::between(gain.lower, gain.upper.min(optimum.upper.clone())), regret)
+    Ok((Value::between(gain.lower, gain.upper.min(optimum.upper.clone())), regret))
 }
 
 /// Each k of the Q^k that the answers' estimates need.

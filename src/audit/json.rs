@@ -26,6 +26,7 @@ impl Audit {
             ("regret", json!(self.regret)),
             ("beliefs_answered", json!(self.beliefs_answered)),
             ("beliefs_audited", json!(self.beliefs_audited)),
+            ("partial", json!(self.is_partial)),
             ("decision_loss", json!(loss)),
             ("value_error", Json::Object(errors.collect())),
             ("infinite_horizon", json!(self.infinite_horizon)),

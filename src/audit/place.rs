@@ -32,7 +32,7 @@ impl Place {
     pub fn describe(&self, model: &Model) -> String {
         let reached = match self.history() {
             Some(history) if history.0.is_empty() => "at the start".to_owned(),
-            Some(history) => format!("after {}", history.to_text(model)),
+            Some(history) => format!("after {}", history.abridged(model)),
             None => format!("at the belief {}", excerpt(&model.belief_text(&self.belief))),
         };
         let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();

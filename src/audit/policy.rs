@@ -1,6 +1,8 @@
 //! The interface between an audit and the solver under test.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::answer::Answer;
@@ -8,7 +10,7 @@ use super::place::Place;
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, History, Index, Model, Observation};
 use crate::number::to_float;
-use crate::solver::{Monitor, Stop};
+use crate::solver::{Limits, Monitor, Stop};
 
 /// A solver under test. Any `FnMut(&Question) -> Result<Answer>` is one.
 pub trait Policy {
@@ -23,6 +25,11 @@ pub trait Policy {
     /// What the numbers in its answers stand for.
     fn values(&self) -> Values {
         Values::Finite
+    }
+
+    /// Called after the last question. An error here voids the answers, and so the audit.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// Called after the last question, for anything that a reader of the audit should know.
@@ -96,16 +103,43 @@ impl<'a> Question<'a> {
     pub fn expired(&self) -> Option<Stop> {
         self.deadline.expired()
     }
+
+    /// Counts a built-in agent's `units` of work on this question, and gives up once the audit has stopped waiting.
+    pub(crate) fn spend(&self, units: usize) -> Result<()> {
+        let Deadline { planned, most_planning, .. } = self.deadline;
+        let planned = planned.fetch_add(units as u64, Relaxed) + units as u64;
+        let out_of_work = most_planning.is_some_and(|most| planned > most).then_some(Stop::WorkLimit);
+        self.expired().or(out_of_work).map_or(Ok(()), |stop| Err(self.give_up(stop)))
+    }
+
+    /// Stops the asking, because a limit keeps a built-in agent from giving its true answer.
+    pub(crate) fn give_up(&self, stop: Stop) -> Error {
+        self.deadline.given_up.get_or_init(|| stop);
+        Error::new("the agent was still planning")
+    }
 }
 
 /// When to stop asking.
 pub(super) struct Deadline {
-    pub at: Option<Instant>,
+    at: Option<Instant>,
     pub monitor: Monitor,
+    /// The work that a built-in agent has done on the current question, and the most that it may.
+    planned: AtomicU64,
+    most_planning: Option<u64>,
+    given_up: OnceLock<Stop>,
 }
 
 impl Deadline {
+    pub fn new(at: Option<Instant>, limits: &Limits) -> Self {
+        let (monitor, most_planning) = (limits.monitor.clone(), limits.preparation_work());
+        Self { at, monitor, planned: AtomicU64::new(0), most_planning, given_up: OnceLock::new() }
+    }
+
+    pub fn begin_question(&self) {
+        self.planned.store(0, Relaxed);
+    }
+
     pub fn expired(&self) -> Option<Stop> {
-        self.monitor.stop(self.at)
+        self.monitor.stop(self.at).or(self.given_up.get().copied())
     }
 }

@@ -1,5 +1,7 @@
 //! The tables of an audit.
 
+use itertools::chain;
+
 use crate::audit::{Audit, Decision, DecisionLoss, Place, Quantity, ValueError};
 use crate::model::Model;
 use crate::number::Value;
@@ -16,10 +18,11 @@ impl Audit {
         row("optimal value".into(), Some(&self.optimal_value));
         row("policy value".into(), self.policy_value.as_ref());
         row("regret".into(), self.regret.as_ref());
-        row("worst decision loss".into(), self.decision_loss.as_ref().map(|loss| &loss.worst));
+        let at_least = self.is_partial.then_some(" (at least)");
+        row(phrase!("worst decision loss", at_least), self.decision_loss.as_ref().map(|loss| &loss.worst));
         row("mean decision loss".into(), self.decision_loss.as_ref().map(|loss| &loss.mean));
         for error in &self.value_errors {
-            row(phrase!("worst ", symbol(error.quantity), " error"), Some(&error.worst));
+            row(phrase!("worst ", symbol(error.quantity), " error", at_least), Some(&error.worst));
             row(phrase!("mean ", symbol(error.quantity), " error"), Some(&error.mean));
         }
         if let Some(infinite) = &self.infinite_horizon {
@@ -31,16 +34,24 @@ impl Audit {
         if self.beliefs_answered > self.beliefs_audited {
             table.push([Cell::from("beliefs not audited"), (self.beliefs_answered - self.beliefs_audited).into()]);
         }
-        self.decision_loss.iter().for_each(|loss| table.note(worst_decision(loss, model)));
+        self.decision_loss.iter().for_each(|loss| table.note(worst_decision(loss, self.is_partial, model)));
         let inexact = self.value_errors.iter().filter(|error| !error.worst.lower.is_zero());
         inexact.for_each(|error| table.note(worst_estimate(error, model)));
         self.remarks().for_each(|remark| table.note(remark));
         table
     }
 
-    /// The hints and then the notes, as sentences.
+    /// Whether the audit is partial, then the hints and the notes, as sentences.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
-        self.hints.iter().map(ToString::to_string).chain(self.notes.iter().cloned())
+        let partial = self.is_partial.then(|| {
+            let beliefs = if self.beliefs_audited == 1 { "belief was" } else { "beliefs were" };
+            format!(
+                "Only {} {beliefs} audited before a limit. The worst figures are at least those shown, and the means \
+                 cover those beliefs alone.",
+                self.beliefs_audited
+            )
+        });
+        chain!(partial, self.hints.iter().map(ToString::to_string), self.notes.iter().cloned())
     }
 
     /// A row for each decision.
@@ -50,7 +61,10 @@ impl Audit {
         for decision @ Decision { place, .. } in self.decision_loss.iter().flat_map(|loss| &loss.decisions) {
             table.push([
                 place.steps_left.into(),
-                place.history().map(|history| history.to_text(model)).into(),
+                place
+                    .history()
+                    .map(|history| Cell::Abridged([history.to_text(model), history.abridged(model)].into()))
+                    .into(),
                 model.belief_text(&place.belief).into(),
                 chosen(decision, model),
                 model.actions().name(decision.best).into(),
@@ -84,9 +98,10 @@ fn whereabouts(place: &Place, model: &Model) -> Cell {
     }
 }
 
-fn worst_decision(loss: &DecisionLoss, model: &Model) -> Cell {
+fn worst_decision(loss: &DecisionLoss, is_partial: bool, model: &Model) -> Cell {
     if loss.suboptimal == 0 {
-        return if loss.worst.is_exact() { "Every choice is optimal." } else { "No choice is proved wrong." }.into();
+        let is_proved = loss.worst.is_exact() && !is_partial;
+        return if is_proved { "Every choice is optimal." } else { "No choice is proved wrong." }.into();
     }
     let worst = loss.worst_at();
     phrase!(

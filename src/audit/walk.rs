@@ -16,8 +16,8 @@ use super::place::{Place, Trail};
 use super::policy::{Deadline, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::Belief;
-use crate::number::{Exact, Value};
-use crate::solver::{Range, Stop};
+use crate::number::{Exact, Value, gcd_ticks};
+use crate::solver::{Range, Stop, TICKS_PER_UNIT};
 
 /// The work charged for each entry of a belief, to be on a par with the solver's units.
 const WORK_PER_ENTRY: u64 = 40;
@@ -124,6 +124,7 @@ impl<'a> Walker<'a> {
                 self.walk.visits.push(Visit { place, answer });
             }
         }
+        policy.finish()?;
         self.walk.gain = (!self.undecided).then(|| Value::point(self.gain).plus(&unexplored));
         self.walk.notes.extend(policy.notes());
         Ok(self.walk)
@@ -136,9 +137,11 @@ impl<'a> Walker<'a> {
             return Ok(None);
         }
         let model = self.auditor.model;
+        self.deadline.begin_question();
         let answer = policy.answer(&Question::new(model, place, memory, self.deadline));
         match (answer.and_then(|answer| answer.settled(model)), self.deadline.expired()) {
             (Ok(answer), _) => Ok(Some(answer)),
+            (Err(error), _) if error.is_internal() => Err(error),
             (Err(error), None) => Err(Error::new(format!("{}: {error}", place.describe(model)))),
             (Err(error), stop) => {
                 self.walk.stop = stop;
@@ -179,9 +182,11 @@ impl<'a> Walker<'a> {
             let mass = mass.map(|mass| mass * model.exact_discount());
             for (observation, chance, belief) in model.successors(&place.belief, action) {
                 let mass = mass.as_ref().map(|mass| mass * chance);
-                let entries = belief.weights().len() as u64;
-                self.work += WORK_PER_ENTRY * entries;
-                self.deadline.monitor.add_work(WORK_PER_ENTRY * entries);
+                let long_numbers =
+                    belief.reduction_ticks() + mass.as_ref().map_or(0, |mass| gcd_ticks(mass.denominator()));
+                let work = WORK_PER_ENTRY * belief.weights().len() as u64 + long_numbers as u64 / TICKS_PER_UNIT;
+                self.work += work;
+                self.deadline.monitor.add_work(work);
                 if last_step {
                     self.gain += mass.unwrap_or_default() * model.terminal_gain(&belief);
                     continue;

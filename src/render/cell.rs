@@ -23,6 +23,8 @@ pub enum Cell {
     Approximate(f64),
     /// A quantity such as Q^∞, which CSV spells `q_inf`.
     Symbol(&'static str, Blind),
+    /// CSV has the first text, and the other formats the second.
+    Abridged(Box<[String; 2]>),
     /// Cells run together.
     Phrase(Vec<Cell>),
 }
@@ -56,6 +58,9 @@ impl Cell {
         let _ = match (self, format) {
             (Self::Empty, _) => Ok(()),
             (Self::Text(text), _) => return push_text(out, text, format),
+            (Self::Abridged(texts), _) => {
+                return push_text(out, &texts[usize::from(format != TableFormat::Csv)], format);
+            }
             (Self::Phrase(cells), _) => return cells.iter().for_each(|cell| cell.push_to(out, format)),
             (Self::Value(value) | Self::Brief(value), TableFormat::Csv) => write!(out, "{value}"),
             (Self::Value(value), _) => write_number(out, &Shown::of(value, Room::TABLE), format),

@@ -107,7 +107,11 @@ fn reading_row(model: &Model, reached: &Reached, solution: &Solution) -> Vec<Cel
         [solution.horizon.into()],
         std::iter::from_fn(list),
         belief_values(solution),
-        [optimal_actions(model, solution).into(), reached.history.to_text(model).into(), reached.belief.summary(model)],
+        [
+            optimal_actions(model, solution).into(),
+            reached.history.abridged(model).into(),
+            reached.belief.summary(model)
+        ],
     )
     .collect()
 }

@@ -27,6 +27,9 @@ struct Manifest {
     command: String,
     /// The SHA-256 of each file.
     files: BTreeMap<String, String>,
+    /// While a report is being written, the SHA-256 of each earlier file that it has yet to replace.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    replacing: BTreeMap<String, String>,
 }
 
 /// What [`Report::write`] did beyond writing.
@@ -75,31 +78,36 @@ impl Report {
             let parent = folder.join(parent);
             fs::create_dir_all(&parent).map_err(|error| Error::from(error).in_file(parent.display()))?;
         }
-        let mut written = Written::default();
+        let (mut written, mut replacing) = (Written::default(), BTreeMap::new());
         for (path, recorded) in &earlier.files {
             let (file, new) = (folder.join(path), self.file(path));
-            let Some(text) = read(&file)?.filter(|text| Some(text.as_str()) != new) else { continue };
+            let Some(found) = read(&file)?.filter(|text| Some(text.as_str()) != new).map(|text| digest(&text)) else {
+                continue;
+            };
+            let is_edited = found != *recorded && Some(&found) != earlier.replacing.get(path);
             let in_file = |error| Error::from(error).in_file(file.display());
-            if digest(&text) == *recorded && new.is_none() {
-                fs::remove_file(&file).map_err(in_file)?;
-                written.removed.push(path.clone());
-            } else if digest(&text) != *recorded && new.is_some() {
-                let mut names = (1u32..).map(|n| format!("{path}.edited-{n}"));
-                let spare = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
-                fs::rename(&file, folder.join(&spare)).map_err(in_file)?;
-                written.moved.push(spare);
+            match (is_edited, new) {
+                (false, Some(_)) => drop(replacing.insert(path.clone(), found)),
+                (false, None) => {
+                    fs::remove_file(&file).map_err(in_file)?;
+                    written.removed.push(path.clone());
+                }
+                (true, Some(_)) => {
+                    let mut names = (1u32..).map(|n| format!("{path}.edited-{n}"));
+                    let spare = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
+                    fs::rename(&file, folder.join(&spare)).map_err(in_file)?;
+                    written.moved.push(spare);
+                }
+                (true, None) => {}
             }
         }
-        // The manifest comes first, so that a run that is cut short leaves no file that the next takes for a user's.
+        // The manifest comes first, with the old digests and the new. So wherever a run is cut short, the next takes
+        // none of evpo's files for a user's.
         let files = self.files().map(|(path, text)| (path.to_owned(), digest(text))).collect();
-        let manifest = Manifest { format_version: MANIFEST_VERSION, command: self.command.clone(), files };
-        let manifest = serde_json::to_string_pretty(&manifest).map_err(std::io::Error::from)? + "\n";
-        for (path, text) in [(MANIFEST, manifest.as_str())].into_iter().chain(self.files()) {
-            // A file that is already right keeps its date, so `make` has nothing to redo.
-            if read(&folder.join(path))?.as_deref() != Some(text) {
-                write_file(folder.join(path), |out| Ok(out.write_all(text.as_bytes())?))?;
-            }
-        }
+        let manifest = Manifest { format_version: MANIFEST_VERSION, command: self.command.clone(), files, replacing };
+        manifest.write(folder)?;
+        self.files().try_for_each(|(path, text)| update(&folder.join(path), text))?;
+        Manifest { replacing: BTreeMap::new(), ..manifest }.write(folder)?;
         Ok(written)
     }
 
@@ -141,6 +149,10 @@ impl Manifest {
         }
     }
 
+    fn write(&self, folder: &Path) -> Result<()> {
+        update(&folder.join(MANIFEST), &(serde_json::to_string_pretty(self).map_err(std::io::Error::from)? + "\n"))
+    }
+
     /// A file may be written if it is new, is listed, or already has the `text`.
     fn may_write(&self, folder: &Path, path: &str, text: Option<&str>) -> Result<()> {
         let file = folder.join(path);
@@ -151,6 +163,14 @@ impl Manifest {
         Err(Error::new(format!("{} is in the way: no earlier report lists it, so nothing was written", file.display()))
             .with_help("move it, or choose another folder"))
     }
+}
+
+/// A file that is already right keeps its date, so `make` has nothing to redo.
+fn update(file: &Path, text: &str) -> Result<()> {
+    if read(file)?.as_deref() == Some(text) {
+        return Ok(());
+    }
+    write_file(file, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// A file's text, with the line ends that git may have changed put back. `None` if it is not there.

@@ -20,7 +20,7 @@ enum Sets {
     Lone(VectorSet),
     /// For 1, 2, … steps left.
     Staged(Vec<VectorSet>),
-    /// For each value of the fully observed variables.
+    /// For each value of the fully observed variables, or one set over all the states.
     Sarsop(Vec<VectorSet>),
 }
 
@@ -41,10 +41,14 @@ impl AlphaVectors {
     /// Reads SARSOP's `.policy` file.
     pub fn read_sarsop(model: &Model, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        if model.sense() == Sense::Cost {
+            return Err(Error::new(
+                "SARSOP maximises even where a model has costs, so its policy is for another model",
+            )
+            .with_help("give SARSOP the file from `evpo export --rounded`, and audit against that file"));
+        }
         let sets = sarsop::read(model, path).map_err(|error| error.in_file(path.display()))?;
-        let warning = "SARSOP maximises, even where a model has costs.".to_owned();
-        let notes = (model.sense() == Sense::Cost).then_some(warning).into_iter().collect();
-        Ok(Self { sets: Sets::Sarsop(sets), notes, past_last_stage: false })
+        Ok(Self { sets: Sets::Sarsop(sets), notes: Vec::new(), past_last_stage: false })
     }
 }
 
@@ -54,6 +58,7 @@ impl Policy for AlphaVectors {
         let set = match &self.sets {
             Sets::Lone(set) => set,
             Sets::Staged(sets) => &sets[steps_left.min(sets.len()) - 1],
+            Sets::Sarsop(sets) if sets.len() == 1 => &sets[0],
             Sets::Sarsop(sets) => match &model.start_cases(belief)[..] {
                 [_] => &sets[model.split_state(belief.weights()[0].0).0],
                 _ => return Err(Error::new("the belief leaves a fully observed variable uncertain")),

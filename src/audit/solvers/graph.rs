@@ -7,7 +7,7 @@ use super::vectors::VectorSet;
 use crate::audit::{Answer, Policy, Question, Values};
 use crate::error::{Error, Result, excerpt};
 use crate::formats::{numbered_lines, read_text};
-use crate::model::{Action, Index, Key, Model, Observation};
+use crate::model::{Action, Index, Model, Observation};
 use crate::number::{Exact, to_float};
 
 const NOT_CLOSED: &str = "The graph has NOT converged: its links are meant for the stage before, which is missing. \
@@ -175,9 +175,6 @@ fn parse_node(model: &Model, words: &[&str], position: usize) -> Result<Node> {
         "-" | "X" | "x" | "-2" => Ok(None),
         _ => word.parse().map(Some).map_err(|_| Error::new(format!("`{}` is not a node", excerpt(word)))),
     };
-    let action = match words[1].parse::<usize>() {
-        Ok(action) => action.resolve(model.actions()),
-        Err(_) => model.actions().find(words[1]),
-    };
+    let action = model.actions().at_or_named(words[1]);
     Ok(Node { action: action?, successors: words[2..].iter().map(successor).collect::<Result<_>>()? })
 }

@@ -1,8 +1,8 @@
 //! Asks a running program, one JSON line each way.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -11,6 +11,7 @@ use serde::ser::{SerializeMap, Serializer};
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result, excerpt};
 use crate::information::Object;
+use crate::leftovers::{Leftover, Listing};
 
 const LONGEST_ANSWER: u64 = 64 << 20;
 const POLL: Duration = Duration::from_millis(20);
@@ -20,43 +21,47 @@ const GRACE: Duration = Duration::from_millis(500);
 /// A solver in another process. Dropping this ends that process and, on Unix, all that it started.
 pub struct Program {
     child: Child,
+    group: Listing,
     command: String,
     timeout: Option<Duration>,
     questions: Option<Sender<Vec<u8>>>,
     replies: Receiver<Reply>,
-    spoke_unasked: bool,
+    /// Where the last question was, once it has been answered.
+    answered: Option<String>,
 }
 
 enum Reply {
     Line { text: String, more_waiting: bool },
     TooLong,
-    Closed,
 }
 
 impl Program {
     /// Starts `command` in the system's shell. It has `timeout` for each answer, and keeps our standard error.
     pub fn start(command: &str, timeout: Option<Duration>) -> Result<Self> {
-        let mut child = (shell(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
+        let spawn = || shell(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let (mut child, group) = Listing::of(spawn, |child| Leftover::ProcessGroup(child.id()))
             .map_err(|error| Error::new(format!("cannot start `{}`: {error}", excerpt(command))))?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
-        let ((questions, asked), (reply, replies)) = (channel(), channel());
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
+        let ((questions, asked), (reply, replies)) = (channel::<Vec<u8>>(), sync_channel(1));
         let (command, questions) = (excerpt(command), Some(questions));
-        let program = Self { child, command, timeout, questions, replies, spoke_unasked: false };
-        // Either pipe can block for ever, so only this thread touches them.
-        std::thread::Builder::new().spawn(move || converse(input, output, &asked, &reply))?;
+        let program = Self { child, group, command, timeout, questions, replies, answered: None };
+        // Either pipe can block for ever, so each has a thread.
+        std::thread::Builder::new().spawn(move || asked.iter().try_for_each(|line| input.write_all(&line)))?;
+        let mut output = BufReader::new(output);
+        std::thread::Builder::new().spawn(move || {
+            std::iter::from_fn(|| read_reply(&mut output)).try_for_each(|line| reply.send(line)).is_ok()
+        })?;
         Ok(program)
     }
 
-    fn reply(&mut self, question: &Question) -> Result<String> {
+    /// The next line, and whether another came with it.
+    fn reply(&mut self, question: &Question) -> Result<(String, bool)> {
         let asked = Instant::now();
         loop {
             match self.replies.recv_timeout(POLL) {
-                Ok(Reply::Line { text, more_waiting }) => {
-                    self.spoke_unasked |= more_waiting;
-                    return Ok(text);
-                }
+                Ok(Reply::Line { text, more_waiting }) => return Ok((text, more_waiting)),
                 Ok(Reply::TooLong) => return Err(self.fault("wrote over 64 MB without an answer")),
-                Ok(Reply::Closed) | Err(RecvTimeoutError::Disconnected) => {
+                Err(RecvTimeoutError::Disconnected) => {
                     let ending = self.exit_status().map_or("closed its output".into(), |how| format!("ended ({how})"));
                     return Err(self
                         .fault(&format!("{ending} without answering"))
@@ -72,6 +77,12 @@ impl Program {
                     ));
             }
         }
+    }
+
+    /// A spare line would be taken for the next question's answer, and every later answer would be out of step.
+    fn out_of_step(&self) -> Error {
+        self.fault("has printed more lines than it was asked questions")
+            .with_help("it must print one line for each line that it reads, and anything else to standard error")
     }
 
     fn fault(&self, what: &str) -> Error {
@@ -97,12 +108,27 @@ impl Policy for Program {
         line.push(b'\n');
         // A failure to send means that the conversation is over, which the reply reports.
         self.questions.iter().for_each(|questions| drop(questions.send(std::mem::take(&mut line))));
-        Answer::from_json(question.model, &self.reply(question)?)
+        let is_first = self.answered.take().is_none();
+        let (text, more_waiting) = self.reply(question)?;
+        let answer = Answer::from_json(question.model, &text)?;
+        // One short wait finds a program that always says too much at the first question, and not at some later one.
+        if more_waiting || (is_first && self.replies.recv_timeout(POLL).is_ok()) {
+            return Err(self.out_of_step());
+        }
+        self.answered = Some(question.place.describe(question.model));
+        Ok(answer)
     }
 
-    fn notes(&mut self) -> Vec<String> {
-        let warning = "The program printed more lines than it was asked for, so its answers may be out of step.";
-        self.spoke_unasked.then(|| warning.to_owned()).into_iter().collect()
+    /// Answers that were out of step leave one over. A last line that is no answer, such as a farewell, does no harm.
+    fn finish(&mut self) -> Result<()> {
+        self.questions = None;
+        let (Some(last), until) = (&self.answered, Instant::now() + GRACE) else { return Ok(()) };
+        let mut rest =
+            std::iter::from_fn(|| self.replies.recv_timeout(until.checked_duration_since(Instant::now())?).ok());
+        if rest.any(|reply| matches!(reply, Reply::Line { text, .. } if text.trim_start().starts_with('{'))) {
+            return Err(self.out_of_step().in_file(format!("by the last question, {last}")));
+        }
+        Ok(())
     }
 }
 
@@ -110,11 +136,7 @@ impl Drop for Program {
     fn drop(&mut self) {
         self.questions = None;
         self.exit_status();
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.child),
-            rustix::process::Signal::KILL,
-        );
+        self.group.remove();
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
@@ -137,33 +159,21 @@ fn shell(command: &str) -> Command {
     shell
 }
 
-/// Writes each question and reads its reply, until there are no more questions.
-fn converse(mut input: ChildStdin, output: ChildStdout, questions: &Receiver<Vec<u8>>, replies: &Sender<Reply>) {
-    let mut output = BufReader::new(output);
-    for question in questions {
-        // A program that has stopped reading may still have printed something worth reporting.
-        let _ = input.write_all(&question);
-        if replies.send(read_reply(&mut output)).is_err() {
-            return;
-        }
-    }
-}
-
-/// The next line that is not blank.
-fn read_reply(output: &mut BufReader<ChildStdout>) -> Reply {
+/// The next line that is not blank, or `None` at the end.
+fn read_reply(output: &mut BufReader<ChildStdout>) -> Option<Reply> {
     let (mut line, mut limited) = (Vec::new(), output.take(LONGEST_ANSWER));
     while line.trim_ascii().is_empty() {
         line.clear();
         let read = limited.read_until(b'\n', &mut line);
         if limited.limit() == 0 {
-            return Reply::TooLong;
+            return Some(Reply::TooLong);
         }
         if !matches!(read, Ok(1..)) {
-            return Reply::Closed;
+            return None;
         }
     }
     let more_waiting = !output.buffer().trim_ascii().is_empty();
-    Reply::Line { text: String::from_utf8_lossy(&line).into_owned(), more_waiting }
+    Some(Reply::Line { text: String::from_utf8_lossy(&line).into_owned(), more_waiting })
 }
 
 /// A question as the program reads it.

@@ -12,12 +12,19 @@ use crate::number::{Exact, parse_exact};
 
 /// The vectors for each value of the model's fully observed variables.
 pub(super) fn read(model: &Model, path: &Path) -> Result<Vec<VectorSet>> {
-    let root = xml::parse(&read_bytes(path)?).map_err(|error| {
-        error.with_help("give the XML file that SARSOP's pomdpsol writes; the older text form is not read")
+    let bytes = read_bytes(path)?;
+    if memchr::memmem::find(&bytes, b"policyType =>").is_some() {
+        return Err(Error::new("this is a policy in the text form of ZMDP and early SARSOP, which is not read")
+            .with_help("give the XML file that SARSOP's pomdpsol writes, or the vectors as an .alpha file"));
+    }
+    let root = xml::parse(&bytes).map_err(|error| {
+        if bytes.contains(&b'<') { error } else { error.with_help("give the XML file that SARSOP's pomdpsol writes") }
     })?;
     let list = root.required_child("AlphaVector")?;
-    let (length, blocks) = (model.hidden_count(), model.states().count() / model.hidden_count());
-    let shape = (whole(list, "vectorLength")?, whole(list, "numObsValue")?);
+    let (states, shape) = (model.states().count(), (whole(list, "vectorLength")?, whole(list, "numObsValue")?));
+    // In a `.pomdp` file SARSOP sees no fully observed variables.
+    let (length, blocks) =
+        if shape == (states, 1) { shape } else { (model.hidden_count(), states / model.hidden_count()) };
     if shape != (length, blocks) {
         let (written_length, written_blocks) = shape;
         return Err(list

@@ -25,11 +25,13 @@ impl Stages {
         if present == 0 || !suffix.is_empty() {
             return Ok(None);
         }
-        // Stages left by another run must not stand in for the file that was named.
+        // Stages left by another run must not stand in for the result. Runs on different rewards can share a graph, so
+        // the vectors beside it must be the same too.
         let read = |path: &Path| std::fs::read(path).map_err(|error| Error::from(error).in_file(path.display()));
-        let result = read(path)?;
+        let (result, vectors) = (read(path)?, read(&path.with_extension("alpha")).ok());
         for stage in (1..=present).rev() {
-            if read(&stages.file(kind, stage))? == result {
+            let differs = |vectors: &Vec<u8>| read(&stages.file("alpha", stage)).is_ok_and(|own| own != *vectors);
+            if read(&stages.file(kind, stage))? == result && !vectors.as_ref().is_some_and(differs) {
                 stages.count = stage;
                 return Ok(Some(stages));
             }

@@ -122,7 +122,9 @@ fn by_state(run: &Run) -> Result<Drawing> {
         *peak = peak.max(to_float(&mass));
     }
     let likeliest = peaks.iter().sorted_by(|a, b| b.1.total_cmp(a.1)).map(|(state, _)| *state);
-    let states = likeliest.take(MOST_STATES).sorted().collect_vec();
+    let visited = steps.iter().filter_map(|step| step.state).unique().collect_vec();
+    let room = MOST_STATES.max(visited.len());
+    let states = chain!(visited, likeliest).unique().take(room).sorted().collect_vec();
     let row = |state: &State| {
         let tiles =
             steps.iter().map(|s| Tile { outlined: s.state == Some(*state), ..chance(&s.solution.belief.mass(*state)) });
@@ -141,7 +143,7 @@ fn by_state(run: &Run) -> Result<Drawing> {
     let key = [
         Some("A blank cell has probability 0."),
         run.trace.seed.map(|_| "The true state is outlined."),
-        (states.len() < peaks.len()).then_some("Only the likeliest states are shown."),
+        (states.len() < peaks.len()).then_some("Unlikely states are left out."),
         (steps.len() < run.trace.steps.len()).then_some("Later steps are in the tables."),
     ];
     let (key, (width, height)) = (key.into_iter().flatten().join(" "), map.size());

@@ -1,12 +1,14 @@
 //! Joins the checker to the rest of the crate: files, loaded models and tables. The checker cannot import these.
 
-use std::fs::File;
-use std::io::{self, BufReader};
+mod watched;
+
 use std::path::Path;
 
 use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde_json::{Map, json};
+
+use watched::{check_within, of_file};
 
 use crate::checker::{self, Fault, Proved, Rejection, Vector, mass};
 use crate::error::{Error, excerpt};
@@ -26,7 +28,7 @@ pub struct Verified {
 
 /// Checks the certificate in a file, or for `-` on standard input, and that it is about `model` if one is given.
 ///
-/// Of the limits, only the one on memory applies.
+/// The limits on time and memory apply, as does an interrupt. Reaching one is a [`Fault::TooLarge`].
 ///
 /// ```
 /// let model = evpo::load("t-maze", &Default::default())?;
@@ -35,14 +37,17 @@ pub struct Verified {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn verify(path: impl AsRef<Path>, model: Option<&Model>, limits: &Limits) -> Result<Verified, Rejection> {
-    let memory = usize::try_from(limits.memory_or_default()).unwrap_or(usize::MAX);
-    let of_file = |fault, rule| Rejection { fault, line: None, rule };
-    let proved = if path.as_ref() == Path::new("-") {
-        checker::check(io::stdin().lock(), memory)?
-    } else {
-        let file = File::open(path).map_err(|error| of_file(Fault::Malformed, error.to_string()))?;
-        checker::check(BufReader::with_capacity(1 << 16, file), memory)?
-    };
+    verify_with(path, model, limits, |_| ())
+}
+
+/// As [`verify`], but now and then tells `watch` how many bytes have been checked.
+pub fn verify_with(
+    path: impl AsRef<Path>,
+    model: Option<&Model>,
+    limits: &Limits,
+    watch: impl FnMut(u64),
+) -> Result<Verified, Rejection> {
+    let proved = check_within(path.as_ref(), limits, watch)?;
     match model.and_then(|model| proved.difference_from(model)) {
         Some(part) => Err(of_file(Fault::Unproved, format!("its claims hold, but for a model that differs in {part}"))),
         None => Ok(Verified { proved, provenance: model.map(Provenance::of) }),
