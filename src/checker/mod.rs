@@ -67,7 +67,7 @@ pub enum Fault {
     Malformed,
     /// A step or a claim does not follow.
     Unproved,
-    /// Checking would pass the memory limit.
+    /// Checking would pass a limit.
     TooLarge,
 }
 

@@ -38,6 +38,8 @@ pub enum Course {
     Simulated(Simulation),
     /// Some agent was seen to do this.
     Recorded(History),
+    /// Some agent was seen to do this, and then to take a last action, after which nothing was recorded.
+    RecordedThen(History, Action),
 }
 
 /// An episode of the optimal agent, which takes the best guaranteed Q, and among equals the first action.
@@ -68,6 +70,7 @@ impl Episode {
                 (steps.unwrap_or(self.horizon.max(opening.len())), opening.len())
             }
             Course::Recorded(history) => (history.0.len(), 0),
+            Course::RecordedThen(history, _) => (history.0.len() + 1, 0),
         };
         if !(1..=MAX_STEPS).contains(&length) {
             return Err(Error::new(format!("an episode has from 1 to {MAX_STEPS} steps, but this one has {length}")));
@@ -102,10 +105,18 @@ impl Episode {
 }
 
 impl Course {
+    /// Reads a recorded history, whose last action needs no observation.
+    pub fn parse(model: &Model, text: &str) -> Result<Self> {
+        Ok(match History::parse_open(model, text)? {
+            (history, None) => Self::Recorded(history),
+            (history, Some(last)) => Self::RecordedThen(history, last),
+        })
+    }
+
     pub(super) fn seed(&self) -> Option<u64> {
         match self {
             Self::Simulated(simulation) => Some(simulation.seed),
-            Self::Recorded(_) => None,
+            Self::Recorded(_) | Self::RecordedThen(..) => None,
         }
     }
 }

@@ -41,8 +41,8 @@ pub struct Step {
     pub action: Action,
     /// What the action gives up against the best one: V − Q, or the reverse for costs.
     pub loss: Value,
-    /// What was seen after the action.
-    pub observation: Observation,
+    /// What was seen after the action. `None` at the end of a record that stops there.
+    pub observation: Option<Observation>,
 }
 
 /// What kind of action an agent took.
@@ -144,7 +144,9 @@ impl Solver<'_> {
             let solution = self.solve(&belief, episode.horizon_at(t), &blind)?;
             let state = world.state();
             let (action, observation) = world.step(t, solution.choice());
-            belief = model.update(&belief, action, observation)?;
+            if let Some(observation) = observation {
+                belief = model.update(&belief, action, observation)?;
+            }
             trace.stop = solution.stop.or(trace.stop);
             let step = Step { loss: solution.loss(action), solution, state, action, observation };
             watch(&step);

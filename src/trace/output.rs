@@ -32,7 +32,7 @@ impl Trace {
                 step.state.map(|state| model.states().name(state).into()),
                 [Cell::Approximate(step.entropy()), (&step.solution.v).into(), step.v_forever().into()],
                 [step.evpo().into(), model.actions().name(step.action).into(), step.label().to_string().into()],
-                [(&step.loss).into(), model.observations().name(step.observation).into()],
+                [(&step.loss).into(), step.seen(model).into()],
             ));
         }
         table.note("Entropy is in nats, and approximate. The loss is what the action gives up against the best one.");
@@ -55,7 +55,7 @@ impl Trace {
                 [model.belief_text(&step.solution.belief).into(), Cell::Approximate(step.entropy())],
                 belief_values(&step.solution),
                 [model.actions().name(step.action).into(), step.label().name().into(), (&step.loss).into()],
-                [model.observations().name(step.observation).into()],
+                [step.seen(model).into()],
             )
             .collect();
             for action in &step.solution.actions {
@@ -82,9 +82,10 @@ impl Trace {
             return self.data(model).with_provenance(provenance).write(format, out);
         }
         for (t, step) in self.steps.iter().enumerate() {
-            let (action, seen) = (model.actions().name(step.action), model.observations().name(step.observation));
+            let (action, seen) = (model.actions().name(step.action), step.seen(model));
+            let seen = seen.map(|seen| format!(", then sees {seen}")).unwrap_or_default();
             let (horizon, label) = (step.solution.horizon, step.label());
-            let title = format!("t = {t}, horizon {horizon}: takes {action} ({label}), then sees {seen}");
+            let title = format!("t = {t}, horizon {horizon}: takes {action} ({label}){seen}");
             let mut table = step.solution.table(model).titled(title);
             table.note(Cell::Phrase(vec!["Entropy: ".into(), Cell::Approximate(step.entropy()), " nats".into()]));
             table.write(format, &mut out)?;
@@ -112,6 +113,10 @@ impl Trace {
 }
 
 impl Step {
+    fn seen<'m>(&self, model: &'m Model) -> Option<&'m str> {
+        self.observation.map(|observation| model.observations().name(observation))
+    }
+
     fn json<'a>(&'a self, t: usize, model: &'a Model) -> impl Serialize {
         #[derive(Serialize)]
         struct Approximate {
@@ -124,7 +129,7 @@ impl Step {
             action: &'a str,
             label: &'static str,
             loss: &'a Value,
-            observation: &'a str,
+            observation: Option<&'a str>,
             entropy: Approximate,
             #[serde(flatten)]
             solution: S,
@@ -135,7 +140,7 @@ impl Step {
             action: model.actions().name(self.action),
             label: self.label().name(),
             loss: &self.loss,
-            observation: model.observations().name(self.observation),
+            observation: self.seen(model),
             entropy: Approximate { approximate: self.entropy() },
             solution: self.solution.json(model),
         }

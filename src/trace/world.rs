@@ -9,8 +9,14 @@ use crate::error::{Error, Result, excerpt};
 use crate::model::{Action, Belief, Distribution, History, Index, Key, Model, Observation, State};
 
 pub(super) enum World<'a> {
-    Simulated { model: &'a Model, opening: &'a [Action], state: State, random: Box<ChaCha8Rng> },
-    Recorded(&'a History),
+    Simulated {
+        model: &'a Model,
+        opening: &'a [Action],
+        state: State,
+        random: Box<ChaCha8Rng>,
+    },
+    /// With any last action that has no observation.
+    Recorded(&'a History, Option<Action>),
 }
 
 impl<'a> World<'a> {
@@ -19,12 +25,18 @@ impl<'a> World<'a> {
     pub fn begin(model: &'a Model, start: &Belief, course: &'a Course) -> Result<(Self, Belief)> {
         model.check_belief(start)?;
         let cases = model.start_cases(start);
+        let recorded = |history: &'a History, last: Option<Action>| {
+            if cases.len() > 1 {
+                return Err(Error::new(
+                    "the agent sees the fully observed variables first, but the start leaves them uncertain",
+                )
+                .with_help("give the belief that the agent had once it had seen them"));
+            }
+            model.check_history(start, history).map(|()| (Self::Recorded(history, last), start.clone()))
+        };
         match course {
-            Course::Recorded(_) if cases.len() > 1 => Err(Error::new(
-                "the agent sees the fully observed variables first, but the start leaves them uncertain",
-            )
-            .with_help("give the belief that the agent had once it had seen them")),
-            Course::Recorded(history) => model.follow(start, history).map(|_| (Self::Recorded(history), start.clone())),
+            Course::Recorded(history) => recorded(history, None),
+            Course::RecordedThen(history, last) => recorded(history, Some(last.resolve(model.actions())?)),
             Course::Simulated(Simulation { seed, state, opening, .. }) => {
                 opening.iter().try_for_each(|action| action.resolve(model.actions()).map(drop))?;
                 let mut random = Box::new(ChaCha8Rng::seed_from_u64(*seed));
@@ -44,19 +56,22 @@ impl<'a> World<'a> {
     pub fn state(&self) -> Option<State> {
         match self {
             Self::Simulated { state, .. } => Some(*state),
-            Self::Recorded(_) => None,
+            Self::Recorded(..) => None,
         }
     }
 
     /// The action at step `t`, where the optimal agent would take `choice`, and what is seen after it.
-    pub fn step(&mut self, t: usize, choice: Action) -> (Action, Observation) {
+    pub fn step(&mut self, t: usize, choice: Action) -> (Action, Option<Observation>) {
         match self {
             Self::Simulated { model, opening, state, random } => {
                 let action = opening.get(t).copied().unwrap_or(choice);
                 *state = draw(model.transition(*state, action), random);
-                (action, draw(model.emission(action, *state), random))
+                (action, Some(draw(model.emission(action, *state), random)))
             }
-            Self::Recorded(history) => history.0[t],
+            Self::Recorded(history, last) => match history.0.get(t) {
+                Some(&(action, observation)) => (action, Some(observation)),
+                None => (last.expect("the episode has as many steps as the record"), None),
+            },
         }
     }
 }

@@ -6,6 +6,7 @@ mod commands;
 mod corpus;
 mod formats;
 mod reference;
+mod released;
 mod report;
 mod solver;
 mod support;

@@ -122,14 +122,15 @@ fn parse_tolerance(text: &str) -> Result<Rational> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.load()?;
+    let model = args.limits.reading(|| args.model.load())?;
     let start = args.start.resolve(&model, &args.model)?;
-    let table = args.solver.q.as_ref().map(|path| EstimateTable::read(&model, path)).transpose()?;
+    let table =
+        args.solver.q.as_ref().map(|path| args.limits.reading(|| EstimateTable::read(&model, path))).transpose()?;
     let horizon = match args.horizon.given().or(table.as_ref().and_then(EstimateTable::horizon)) {
         Some(horizon) => horizon,
         None => args.horizon.horizon(&model)?,
     };
-    let from_file = args.read_policy(&model)?;
+    let from_file = args.limits.reading(|| args.read_policy(&model))?;
     let auditor = Auditor {
         start: start.belief,
         limits: args.limits.limits(),

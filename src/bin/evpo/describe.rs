@@ -35,7 +35,7 @@ struct AtBelief<'a, B> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.load()?;
+    let model = args.limits.reading(|| args.model.load())?;
     let start = args.start.resolve(&model, &args.model)?;
     let limits = args.limits.limits();
 

@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.load()?;
+    let model = args.limits.reading(|| args.model.load())?;
     let (horizon, blind) = (args.horizon.horizon(&model)?, args.blind.blind()?);
     let start = args.start.resolve(&model, &args.model)?;
     let limits = args.limits.limits();

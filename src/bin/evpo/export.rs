@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use evpo::{Error, Model, Result, write_file};
 
 use crate::options::ModelArgs;
-use crate::output::{Exit, print_with};
+use crate::output::{Exit, notice, print_with};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +23,7 @@ pub struct Args {
     /// The kind of file [default: json if --out ends in .json, else pomdp]
     #[arg(long, value_enum, ignore_case = true, help_heading = "Output")]
     format: Option<Format>,
-    /// Round a .pomdp file's numbers to floats, for solvers that do not read fractions such as 1/3
+    /// Write a .pomdp file for other solvers: floats instead of fractions, and negative rewards instead of costs
     #[arg(long, help_heading = "Output")]
     rounded: bool,
     /// Write to this file, whole or not at all, instead of standard output
@@ -40,8 +40,15 @@ enum Format {
 pub fn run(args: &Args) -> Result<Exit> {
     let model = args.model.load()?;
     match args.out.as_ref().filter(|file| file.as_os_str() != "-") {
-        Some(file) => write_file(file, |out| write(args, &model, out))?,
+        Some(file) => {
+            model.admits_output(file)?;
+            crate::signals::handle(None);
+            write_file(file, |out| write(args, &model, out))?;
+        }
         None => print_with(|out| write(args, &model, out))?,
+    }
+    if args.rounded {
+        model.rounded_export_notices().for_each(|text| notice(format_args!("note: {text}")));
     }
     Ok(Exit::Done)
 }

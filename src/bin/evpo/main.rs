@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod progress;
 mod report;
+mod signals;
 mod solve;
 mod trace;
 mod verify;
@@ -24,7 +25,7 @@ Examples:
   evpo solve tiger.pomdp -H 8 --format json
   evpo help solve
 
-Exit codes: 0 done; 1 a check failed; 2 bad input; 3 a limit stopped the work.";
+Exit codes: 0 done; 1 a check failed; 2 bad input; 3 a limit stopped the work; 4 an internal error.";
 
 /// An exact reference solver for finite-horizon POMDPs
 #[derive(Parser)]
@@ -57,6 +58,7 @@ enum Command {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    output::treat_panics_as_internal_errors();
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::run(&args),
         Command::Enumerate(args) => enumerate::run(&args),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::process::ExitCode;
 
-use evpo::{Result, Stop};
+use evpo::{Error, Result, Stop};
 use serde::Serialize;
 
 /// How a command ended, short of bad input.
@@ -21,6 +21,18 @@ impl From<Option<Stop>> for Exit {
     }
 }
 
+const INTERNAL_ERROR: u8 = 4;
+
+/// A failed assertion on any thread ends the run at once, before a number that it may have touched is printed.
+pub fn treat_panics_as_internal_errors() {
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(|place| format!(", at {place}")).unwrap_or_default();
+        let breach = format!("{}{place}", panic.payload_as_str().unwrap_or("a check failed"));
+        conclude(Err(Error::internal(breach)));
+        evpo::exit_now(INTERNAL_ERROR.into())
+    }));
+}
+
 /// Says what went wrong, if anything, and gives the exit code.
 pub fn conclude(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(match outcome {
@@ -28,7 +40,7 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
         Ok(Exit::CheckFailed) => 1,
         Err(error) => {
             notice(format_args!("error: {error}"));
-            2
+            if error.is_internal() { INTERNAL_ERROR } else { 2 }
         }
         Ok(Exit::Stopped(stop)) => {
             let (cause, help) = match stop {

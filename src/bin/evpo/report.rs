@@ -100,7 +100,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn make(args: &Args) -> Result<Report> {
     let load = |_| {
-        let model = args.model.load()?;
+        let model = args.limits.reading(|| args.model.load())?;
         let horizon = args.horizon.horizon(&model)?;
         let episode = args.episode.episode(&model, horizon, horizon.min(USUAL_STEPS))?;
         Result::<_>::Ok((args.start.resolve(&model, &args.model)?, episode, model))

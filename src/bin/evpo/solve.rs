@@ -36,9 +36,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.load()?;
+    let model = args.limits.reading(|| args.model.load())?;
     let (horizon, blind) = (args.horizon.horizon(&model)?, args.blind.blind()?);
     let start = args.start.resolve(&model, &args.model)?;
+    args.certificate.iter().try_for_each(|file| model.admits_output(file))?;
     let limits = args.limits.limits();
 
     let progress = Progress::start("solving", &limits);

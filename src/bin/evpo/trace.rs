@@ -1,6 +1,6 @@
 //! `evpo trace`.
 
-use evpo::{Blind, Course, Episode, Error, History, HorizonMode, Model, Result, Simulation, Solver};
+use evpo::{Blind, Course, Episode, Error, HorizonMode, Model, Result, Simulation, Solver};
 
 use crate::options::{BlindArgs, FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
 use crate::output::{Exit, notice, print, print_json};
@@ -35,7 +35,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct EpisodeArgs {
-    /// Label the actions of this recorded history, instead of simulating the optimal agent
+    /// Label this recorded history, instead of simulating the optimal agent; its last observation may be left out
     #[arg(long, value_name = "ACTION:OBS,...", help_heading = "Episode")]
     #[arg(conflicts_with_all = ["steps", "seed", "state", "actions"])]
     replay: Option<String>,
@@ -66,10 +66,10 @@ impl EpisodeArgs {
     pub fn episode(&self, model: &Model, horizon: usize, usual_steps: usize) -> Result<Episode> {
         let within = |option: &'static str| move |error: Error| error.in_file(option);
         let course = match &self.replay {
-            Some(text) => Course::Recorded(History::parse(model, text).map_err(within("--replay"))?),
+            Some(text) => Course::parse(model, text).map_err(within("--replay"))?,
             None => {
-                let state = self.state.as_ref().map(|name| model.states().find(name.trim()));
-                let opening = self.actions.iter().map(|name| model.actions().find(name.trim()));
+                let state = self.state.as_ref().map(|name| model.states().find(name));
+                let opening = self.actions.iter().map(|name| model.actions().find(name));
                 Course::Simulated(Simulation {
                     steps: Some(self.steps.unwrap_or(usual_steps.max(self.actions.len()))),
                     seed: self.seed,
@@ -84,7 +84,7 @@ impl EpisodeArgs {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.load()?;
+    let model = args.limits.reading(|| args.model.load())?;
     let horizon = args.horizon.horizon(&model)?;
     let episode = Episode { blind: args.blind.blind()?, ..args.episode.episode(&model, horizon, horizon)? };
     let (length, start) = (episode.length()?, args.start.resolve(&model, &args.model)?);

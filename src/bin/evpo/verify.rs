@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use evpo::checker::Fault;
 use evpo::{Limits, Result};
+use indicatif::HumanBytes;
 
-use crate::options::{FormatArgs, ModelArgs, parse_size};
+use crate::options::{FormatArgs, ModelArgs, TimeLimit, parse_size, parse_time};
 use crate::output::{Exit, notice, print, print_json};
+use crate::progress::Progress;
 
 /// The exit code when a limit stopped the work.
 const STOPPED: i32 = 3;
@@ -17,7 +19,7 @@ Examples:
   evpo verify t-maze.cert --model t-maze
 
 Exit codes: 0 proved; 1 a step or a claim fails, or the model differs;
-2 the file is not a whole certificate; 3 the memory limit stopped the check.";
+2 the file is not a whole certificate; 3 a limit stopped the check.";
 
 /// Check a certificate without the solver
 #[derive(clap::Args)]
@@ -36,15 +38,30 @@ pub struct Args {
     model: ModelArgs,
     #[command(flatten)]
     format: FormatArgs,
+    /// Stop after this long [default: none]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time, help_heading = "Limits")]
+    time_limit: Option<TimeLimit>,
     /// Memory for the check, such as 500M or 2G [default: half of what is available]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     memory_limit: Option<u64>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.model.model.is_some().then(|| args.model.load()).transpose()?;
-    let limits = Limits { memory: args.memory_limit, ..Limits::none() };
-    let verified = match evpo::verify(&args.certificate, model.as_ref(), &limits) {
+    let model =
+        args.model.model.is_some().then(|| evpo::within_memory(args.memory_limit, || args.model.load())).transpose()?;
+    let limits =
+        Limits { time: args.time_limit.and_then(|limit| limit.0), memory: args.memory_limit, ..Limits::none() };
+    crate::signals::handle(Some(limits.monitor.clone()));
+    let (progress, length) = (Progress::start("checking", &limits), args.certificate.metadata().map(|file| file.len()));
+    let of_all = length
+        .ok()
+        .filter(|length| *length > 0)
+        .map(|length| format!(" of {}", HumanBytes(length)))
+        .unwrap_or_default();
+    let watch = |bytes| progress.set(format!("checked {}{of_all}", HumanBytes(bytes)));
+    let outcome = evpo::verify_with(&args.certificate, model.as_ref(), &limits, watch);
+    drop(progress);
+    let verified = match outcome {
         Ok(verified) => verified,
         Err(rejection) => return reject(rejection.fault, rejection.in_file(&args.certificate)),
     };
@@ -64,7 +81,7 @@ fn reject(fault: Fault, error: evpo::Error) -> Result<Exit> {
         }
         // `Exit::Stopped` would speak of enclosures, and there are none.
         Fault::TooLarge => {
-            notice(format_args!("stopped: {}", error.with_help("raise --memory-limit")));
+            notice(format_args!("stopped: {}", error.with_help("--time-limit and --memory-limit set the limits")));
             std::process::exit(STOPPED)
         }
     }

@@ -127,7 +127,32 @@ fn a_momdp_policy_uses_the_vectors_for_what_it_sees() {
     assert_eq!([&good["optimal_value"], &good["regret"], &good["infinite_horizon"]["estimate"]], ["15/2", "0", "10"]);
     assert_eq!(run(shape, &format!("{red}{}", blue(0))).json(0)["regret"], "9/2");
     run(shape, red).refused(&["no vector", "blue"]);
-    run(r#"vectorLength="4" numObsValue="1""#, "").refused(&["p.policy:1", "1 fully observed × 4", "2 × 2"]);
+    run(r#"vectorLength="3" numObsValue="1""#, "").refused(&["p.policy:1", "1 fully observed × 3", "2 × 2"]);
     run(shape, &blue(7)).refused(&["no action 7"]);
     run(&format!(r#"{shape} numVectors="2""#), red).refused(&["numVectors"]);
+}
+
+#[test]
+fn a_number_in_a_solvers_file_is_a_position_whatever_the_actions_are_called() {
+    let renamed = COIN.replace("say-heads", "2").replace("say-tails", "0").replace("peek", "1");
+    for solver in ["--alpha run.alpha", "--graph run.pg"] {
+        let audit = with_stages(coin()).with("coin.pomdp", &renamed);
+        assert_eq!(audit.evpo(&format!("audit coin.pomdp -H 2 {solver} --format json")).json(0)["regret"], "0");
+    }
+}
+
+#[test]
+fn stages_from_a_run_with_the_same_graph_and_other_values_are_not_used() {
+    let stale = with_stages(coin()).with("run.alpha2", ALPHA_2.replace("-1 -1", "-2 -2"));
+    let audit = stale.evpo("audit coin.pomdp -H 2 --graph run.pg --format json").json(0);
+    assert_eq!([&audit["value_error"]["v"]["worst"], &audit["value_error"]["v"]["beliefs"]], [&json!("0"), &json!(1)]);
+}
+
+#[test]
+fn a_sarsop_policy_for_costs_is_refused() {
+    let vector = policy(r#"vectorLength="2" numObsValue="1""#, r#"<Vector action="0" obsValue="0">1 1</Vector>"#);
+    coin()
+        .with("p.policy", vector)
+        .evpo("audit coin.pomdp -H 2 --policy p.policy")
+        .refused(&["maximises", "--rounded"]);
 }

@@ -1,6 +1,7 @@
 //! Audits, through the library and the command.
 
 mod agents;
+mod claims;
 mod corpus;
 mod estimates;
 mod evaluation;

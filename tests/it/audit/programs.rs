@@ -63,3 +63,17 @@ fn a_hung_program_is_ended_with_all_that_it_started() {
     assert!(stopped["notes"][0].as_str().unwrap().contains("gave no answer"));
     assert!(stopped["regret"]["upper"].is_string());
 }
+
+#[test]
+fn answers_that_may_be_out_of_step_void_the_audit() {
+    let listen = r#"echo '{"action": "listen"}'"#;
+    let twice = run(&format!("while read -r question; do {listen}; {listen}; done"), "").0;
+    twice.refused(&[" left", "more lines"]);
+    let together = r#"while read -r question; do printf '{"action": 0}\n{"action": 0}\n'; done"#;
+    run(together, "").0.refused(&["at the start", "more lines"]);
+    run(&format!("while read -r question; do {listen}; done; {listen}"), "")
+        .0
+        .refused(&["with 1 step left", "more lines"]);
+    let farewell = run(&format!("while read -r question; do {listen}; done; echo bye"), "").0;
+    assert_eq!(farewell.json(0)["regret"], "51623/10000");
+}

@@ -90,3 +90,13 @@ fn a_long_horizon_keeps_only_the_stages_within_reach() {
     // All 800 stages would take about 6 MB.
     assert_eq!(checker::check(certificate.as_bytes(), SMALL).unwrap().claims.len(), 2);
 }
+
+#[test]
+fn a_check_ends_at_the_time_limit_even_inside_a_line() {
+    // Each short stage line opens a table of 300 sums of 300 numbers, which gain 90,000 digits a stage.
+    let row = |state: usize| (0..300).map(|next| format!("{next}:{}", if next == state { 2 } else { 1 })).join(" ");
+    let stages = (1..=50).map(|steps| format!("stage {steps} 0\n")).join("");
+    let certificate = header(300, &format!("1/1{}", "0".repeat(90_000)), row, 50, "0") + &stages;
+    let run = crate::support::Folder::new().with("proof", certificate).evpo("verify proof --time-limit 0.2");
+    assert!(run.exits(3).is_empty() && run.stderr.contains("time limit"), "{run:?}");
+}

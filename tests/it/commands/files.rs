@@ -36,3 +36,48 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
     let refusal = write_file(folder.path("private"), |_| Ok(())).unwrap_err();
     assert!(refusal.to_string().contains("permission denied") && folder.read("private") == "new");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_input_is_never_the_output_under_any_name() {
+    let model = crate::support::evpo("export tiger").stdout;
+    let folder = Folder::new().with("m.pomdp", &model).with("end.alpha", "0\n1 2\n");
+    std::os::unix::fs::symlink("m.pomdp", folder.path("soft")).unwrap();
+    std::fs::hard_link(folder.path("m.pomdp"), folder.path("hard")).unwrap();
+    for script in [
+        "evpo solve m.pomdp -H 3 --certificate m.pomdp",
+        "evpo solve soft -H 3 --certificate ./m.pomdp",
+        "evpo export m.pomdp --rounded -o soft",
+        "evpo export m.pomdp -o hard",
+        "evpo export - -o m.pomdp < m.pomdp",
+        "evpo solve tiger --terminal-values end.alpha --certificate end.alpha",
+    ] {
+        folder.shell(script).refused(&["is an input"]);
+    }
+    assert_eq!((folder.read("m.pomdp"), folder.read("end.alpha")), (model, "0\n1 2\n".to_owned()));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_open_stream_is_written_through() {
+    let model = crate::support::evpo("export tiger").stdout;
+    for output in ["/dev/stdout >> log", "/dev/stderr 2>> log", "/dev/fd/3 3>> log", "log >> log"] {
+        let folder = Folder::new().with("log", "earlier\n");
+        folder.shell(&format!("evpo export tiger -o {output}")).ok();
+        assert_eq!(folder.read("log"), format!("earlier\n{model}"), "{output}");
+    }
+    let folder = Folder::new();
+    folder.shell("evpo solve tiger --certificate /dev/stdout > both").ok();
+    let both = folder.read("both");
+    assert!(both.starts_with("evpo-certificate 1") && both.contains("\nend\ntiger, horizon 10"), "{both}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_followed() {
+    let folder = Folder::new();
+    folder.shell("mkdir runs && ln -s ../last runs/link && ln -s result last && evpo export tiger -o runs/link").ok();
+    assert!(folder.path("runs/link").is_symlink() && folder.path("last").is_symlink());
+    assert!(folder.read("result").contains("tiger-left"));
+    folder.shell("ln -s loop loop && evpo export tiger -o loop").refused(&["cannot write loop"]);
+}

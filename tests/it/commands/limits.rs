@@ -105,3 +105,29 @@ fn ctrl_c_ends_the_work_after_a_whole_row() {
     assert_eq!(output.status.code(), Some(3));
     assert!(last["horizon"].as_u64() > Some(1) && String::from_utf8_lossy(&output.stderr).contains("interrupt"));
 }
+
+/// Hides the cgroups, in a mount namespace of its own, behind files that limit only the process's own, to 64 MiB.
+#[cfg(target_os = "linux")]
+const MOCK_CGROUP: &str = r#"
+mount -t tmpfs none /sys/fs/cgroup
+own=$(sed -n 's|^[0-9]*:memory:|/memory|p' /proc/self/cgroup)
+folder=/sys/fs/cgroup${own:-$(sed -n 's|^0::||p' /proc/self/cgroup)}
+limit=67108864
+mkdir -p "$folder"
+while [ "$folder" != /sys/fs ]; do
+    echo $limit | tee "$folder/memory.max" > "$folder/memory.limit_in_bytes"
+    echo 0 | tee "$folder/memory.current" > "$folder/memory.usage_in_bytes"
+    printf 'anon 0\ntotal_rss 0\n' > "$folder/memory.stat"
+    folder=$(dirname "$folder") limit=9223372036854771712
+done
+exec evpo export model
+"#;
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs leave to make a mount namespace"]
+fn a_limit_on_our_own_cgroup_holds() {
+    let model = "states: 1000000 actions: 1 observations: 1 T: * identity O: * uniform";
+    let folder = Folder::new().with("model", model).with("mock.sh", MOCK_CGROUP);
+    folder.shell("unshare --map-root-user --mount sh -e mock.sh").refused(&["64 MiB"]);
+}

@@ -6,6 +6,9 @@ mod files;
 mod habits;
 mod limits;
 mod observability;
+mod shapes;
+#[cfg(unix)]
+mod signals;
 mod snapshots;
 mod solve;
 

@@ -22,8 +22,8 @@ fn files(folder: &str) -> Vec<PathBuf> {
 }
 
 fn expectations() -> Vec<Value> {
-    let lines = fs::read_to_string(corpus().join("expected.jsonl")).unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let texts = ["expected.jsonl", "float-noise.jsonl"].map(|name| fs::read_to_string(corpus().join(name)).unwrap());
+    texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// Q^k at the start, indexed `[k][action]`.

@@ -114,3 +114,22 @@ fn a_manifest_cannot_reach_outside_its_folder() {
     folder.evpo(REPORT).refused(&["evpo-report.json"]);
     assert!(folder.path("outside.md").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_midway_makes_no_file_look_edited() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = written();
+    let protect = |mode| fs::set_permissions(folder.path("r/index.html"), PermissionsExt::from_mode(mode)).unwrap();
+    protect(0o444);
+    for horizon in [4, 5] {
+        folder.evpo(&format!("report tiger -H {horizon} --out r")).refused(&["index.html", "permission denied"]);
+    }
+    protect(0o644);
+    edit(&folder, "r/numbers.tex", "11549/5000", "mine");
+    let run = folder.evpo("report tiger -H 6 --out r");
+    assert_eq!((run.code, run.stderr.as_str()), (0, "note: an edited file was moved aside, to numbers.tex.edited-1\n"));
+    folder.evpo("report tiger -H 6 --out r --check").ok();
+    assert!(!folder.read("r/evpo-report.json").contains("replacing"));
+}

@@ -121,3 +121,13 @@ fn the_latex_compiles_and_fits_the_page() {
         assert!(run.status.success() && !log.contains("Overfull"), "{log}");
     }
 }
+
+#[test]
+fn the_true_state_is_drawn_however_unlikely() {
+    let names = (0..20).map(|at| format!("room{at}")).collect::<Vec<_>>().join(" ");
+    let folder = crate::support::Folder::new()
+        .with("m", format!("states: {names} actions: 1 observations: 1 T: * identity O: * uniform"));
+    folder.evpo("report m -H 2 --state room19 --out r").ok();
+    let figure = folder.read("r/figures/beliefs.svg");
+    assert!(figure.contains("room19") && figure.contains("room12") && !figure.contains("room13"));
+}

@@ -113,3 +113,15 @@ fn bad_episodes_are_refused() {
     evpo("trace t-maze --steps 1000000000").refused(&["100000"]);
     evpo("trace t-maze --replay up:x1y2 --seed 1").refused(&["--seed"]);
 }
+
+#[test]
+fn a_last_action_needs_no_observation() {
+    let replay =
+        |history: &str| crate::support::evpo(&format!("trace tiger -H 3 --countdown --replay {history} --format json"));
+    let [mut whole, open] = ["open-right:tiger-left", "open-right"]
+        .map(|last| replay(&format!("listen:tiger-left,listen:tiger-left,{last}")).json(0));
+    whole["steps"][2]["observation"].take();
+    assert_eq!(open, whole);
+    replay("listen,listen:tiger-left").refused(&["`listen` has no observation"]);
+    crate::support::evpo("solve tiger --history listen").refused(&["`listen` has no observation"]);
+}

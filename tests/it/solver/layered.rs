@@ -116,7 +116,8 @@ impl Layers {
         let (start, seldom) = (self.state(certain(END)), tiny(*[1, 3, 6, 14].choose(&mut self.random).unwrap()));
         let often = (fraction(1, 1) - &seldom) / fraction(2, 1);
         for action in 0..self.actions {
-            let (steps, wait) = (self.random.random_range(horizon / 2..=horizon - 5), horizon - self.random.random_range(11..=12));
+            let (steps, wait) =
+                (self.random.random_range(horizon / 2..=horizon - 5), horizon - self.random.random_range(11..=12));
             let branch = if action == 0 { self.side_branch(wait) } else { self.corridor(steps) };
             let next = vec![(sides[0], often.clone()), (sides[1], often.clone()), (branch, seldom.clone())];
             let reward = fraction(-i64::from(action > 0 && self.random.random_bool(0.8)), 1);

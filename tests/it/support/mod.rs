@@ -118,6 +118,22 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// A shell in the folder that will run `script`, in which `evpo` is the binary.
+    #[cfg(unix)]
+    pub fn script(&self, script: &str) -> Command {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_evpo")).parent().unwrap().display();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).current_dir(self.0.path());
+        shell.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
+        shell
+    }
+
+    /// Runs that [`script`](Self::script).
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Run {
+        run(&mut self.script(script), "")
+    }
+
     /// Runs `evpo LINE` in the folder.
     pub fn evpo(&self, line: &str) -> Run {
         run(command(line).current_dir(self.0.path()), "")

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use evpo::{Limits, Monitor};
-
-/// The exit code of a process that Ctrl-C ended.
-const KILLED: i32 = 130;
+use evpo::Limits;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -18,7 +15,7 @@ pub struct LimitArgs {
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
     pub work_limit: Option<u64>,
 
-    /// Memory for the search, such as 500M or 2G [default: half of what is available]
+    /// Memory for the input and for the search, such as 500M or 2G [default: half of what is available]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     memory_limit: Option<u64>,
 
@@ -31,10 +28,15 @@ pub struct LimitArgs {
 pub struct TimeLimit(pub Option<Duration>);
 
 impl LimitArgs {
+    /// Runs `read`, which refuses input that is too large for the memory limit.
+    pub fn reading<T>(&self, read: impl FnOnce() -> T) -> T {
+        evpo::within_memory(self.memory_limit, read)
+    }
+
     /// The limits asked for. From now on Ctrl-C ends the work early and not the process, so read all input first.
     pub fn limits(&self) -> Limits {
         let defaults = self.work_limit.map_or_else(Limits::default, Limits::work);
-        stop_on_interrupt(defaults.monitor.clone());
+        crate::signals::handle(Some(defaults.monitor.clone()));
         Limits {
             time: self.time_limit.map_or(defaults.time, |limit| limit.0),
             memory: self.memory_limit,
@@ -42,18 +44,6 @@ impl LimitArgs {
             ..defaults
         }
     }
-}
-
-/// A second Ctrl-C ends the process at once. So does the first, if no handler can be set.
-fn stop_on_interrupt(monitor: Monitor) {
-    let mut first = None;
-    let _ = ctrlc::set_handler(move || {
-        monitor.interrupt();
-        // `timeout` and some shells deliver one interrupt twice in quick succession.
-        if first.get_or_insert_with(std::time::Instant::now).elapsed() > Duration::from_millis(200) {
-            std::process::exit(KILLED);
-        }
-    });
 }
 
 /// Splits `2.5 G` into a finite number that is not negative, and its unit in lower case.

@@ -26,7 +26,7 @@ pub struct ModelArgs {
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     terminal_values: Option<PathBuf>,
 
-    /// Refuse probabilities that do not sum to exactly 1, instead of repairing their rounding
+    /// Take numbers as written, and refuse probabilities that do not sum to exactly 1
     #[arg(long, help_heading = "Model")]
     pub strict: bool,
 }

@@ -92,7 +92,7 @@ impl StartArgs {
             None => (model.start().clone(), evpo::Repairs::default()),
         };
         if let Some(observation) = &self.observe {
-            belief = model.observe(&belief, observation.trim()).map_err(within("--observe"))?;
+            belief = model.observe(&belief, observation).map_err(within("--observe"))?;
         }
         let history =
             History::parse(model, self.history.as_deref().unwrap_or_default()).map_err(within("--history"))?;
