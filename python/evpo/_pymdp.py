@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ._native import EvpoError, Model, build
+from ._native import EvpoError, Model, NumberReader, build
 from ._pymdp_controls import Controls
 from ._pymdp_factor import Column, Factor
 from ._pymdp_parts import Links, Parts, of_whole, unlabelled
@@ -32,7 +32,8 @@ def from_pymdp(
     """Builds the joint model of pymdp's factors and modalities. pymdp's policy length is the horizon.
 
     Give an `Agent` alone, or A, B, C and D with the keywords that an `Agent` would need. Without
-    `B_action_dependencies`, each factor has a control of its own.
+    `B_action_dependencies`, each factor has a control of its own. An agent's own B is refused without them if its
+    factors could share one.
 
     The reward is the expected preference C of the observation that follows. States, actions and observations are
     named by their indices, as in "3-0". A control with only one value has no part in an action's name.
@@ -56,11 +57,12 @@ def _tables(parts: Parts, name: str, discount: Number, strict: bool) -> Tables:
         raise EvpoError("give one A and one C for each modality, and one B and one D for each factor")
     if any(factor not in factors for group in (*reads, *parents) for factor in group):
         raise EvpoError(f"a dependency is not one of the {len(B)} factors")
-    senses = [Factor(f"A[{m}]", A[m]).with_axes(1 + len(reads[m])) for m in range(len(A))]
-    moves = [Factor(f"B[{f}]", B[f]) for f in factors]
+    reader = NumberReader(strict)
+    senses = [Factor(f"A[{m}]", A[m], reader).with_axes(1 + len(reads[m])) for m in range(len(A))]
+    moves = [Factor(f"B[{f}]", B[f], reader) for f in factors]
     controls = Controls(moves, parents, parts.B_action_dependencies, parts.num_controls)
-    likes = [Factor(f"C[{m}]", C[m]).with_axes(1) for m in range(len(C))]
-    priors = [] if D is None else [Factor(f"D[{f}]", D[f]).with_axes(1) for f in factors]
+    likes = [Factor(f"C[{m}]", C[m], reader).with_axes(1) for m in range(len(C))]
+    priors = [] if D is None else [Factor(f"D[{f}]", D[f], reader).with_axes(1) for f in factors]
     sizes, outcomes = [move.shape[0] for move in moves], [sense.shape[0] for sense in senses]
     for table, group in zip(senses + moves, (*reads, *parents), strict=True):
         table.check_shape(table.shape[0], *(sizes[factor] for factor in group))
@@ -93,6 +95,7 @@ def _tables(parts: Parts, name: str, discount: Number, strict: bool) -> Tables:
         Sparse.of(1, _joint((prior, ()) for prior in priors)) if priors else None,
         discount,
         strict=strict,
+        reader=reader,
     )
 
 

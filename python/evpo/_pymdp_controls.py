@@ -1,8 +1,8 @@
 """Which of pymdp's controls drive which factors, and the actions that they make."""
 
 from collections.abc import Sequence
-from itertools import product
-from math import prod
+from itertools import combinations, product
+from math import gcd, prod
 
 from ._native import EvpoError
 from ._pymdp_factor import Factor, ravel
@@ -21,6 +21,8 @@ class Controls:
         known = {} if counts is None else dict(enumerate(counts))
         for move, states, group in zip(moves, parents, self.drivers, strict=True):
             _merge_controls(move, 1 + len(states), group, known)
+        if drivers is None:
+            _refuse_possible_sharing(moves)
         self.counts = [known.get(control, 1) for control in controls]
 
     def actions(self, allowed: set[tuple[int, ...]] | None) -> dict[tuple[int, ...], tuple[int, ...]]:
@@ -34,6 +36,16 @@ class Controls:
 
     def _step(self, values: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(ravel([values[c] for c in group], [self.counts[c] for c in group]) for group in self.drivers)
+
+
+def _refuse_possible_sharing(moves: list[Factor]) -> None:
+    """Arrays with a batch axis come out of an agent, which leaves no trace in them of which controls they share."""
+    for one, other in combinations(moves, 2):
+        if one.was_batched and gcd(one.shape[-1], other.shape[-1]) > 1:
+            raise EvpoError(
+                f"`{one.name}` and `{other.name}` come from an agent, and may or may not share a control\n"
+                "help: give the whole Agent, or its B_action_dependencies; [[0], [1]] gives two factors a control each"
+            )
 
 
 def _merge_controls(move: Factor, state_axes: int, group: Sequence[int], counts: dict[int, int]) -> None:

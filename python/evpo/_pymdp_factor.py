@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
-from ._native import EvpoError, fraction
+from ._native import EvpoError, NumberReader
 from ._reading import read_array
 
 Column = list[tuple[int, Fraction]]
@@ -19,13 +19,14 @@ _MOST_ROUNDING = Fraction(1, 100_000)
 class Factor:
     """For each value of the array's later axes, a sparse column over its first."""
 
-    def __init__(self, name: str, array: object) -> None:
+    def __init__(self, name: str, array: object, reader: NumberReader) -> None:
         self.name = name
         self.shape, entries = read_array(name, array)
+        self.was_batched = False
         self.columns: dict[tuple[int, ...], Column] = defaultdict(list)
         if self.shape:
             for (first, *rest), number in zip(zip(*entries.positions, strict=True), entries.numbers, strict=True):
-                self.columns[tuple(rest)].append((first, fraction(name, number, entries.single)))
+                self.columns[tuple(rest)].append((first, reader.fraction(name, number, entries.single)))
 
     def has_axes(self, count: int) -> bool:
         """Whether there are `count` axes, perhaps behind the batch axis that an agent puts in front."""
@@ -40,6 +41,7 @@ class Factor:
                 "batches and preferences that vary in time are not read"
             )
         if len(self.shape) > count:
+            self.was_batched = True
             batched, self.shape, self.columns = self.columns, self.shape[1:], defaultdict(list)
             for (first, *rest), column in batched.items():
                 self.columns[tuple(rest)] += [(first, number) for _, number in column]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from ._native import NumberReader
+
 Number = float | Fraction | str
 
 
@@ -54,3 +56,5 @@ class Tables:
     discount: Number
     costs: bool = False
     strict: bool = False
+    reader: NumberReader | None = None
+    """What read the numbers, if they were multiplied or added first."""

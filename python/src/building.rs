@@ -1,6 +1,6 @@
 //! Builds a model from the sparse tables that the package's adapters make.
 
-use evpo::{ModelBuilder, Number, Sense};
+use evpo::{ModelBuilder, Number, Repairs, Sense};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -48,13 +48,29 @@ impl Sparse<'_> {
     }
 }
 
-/// The fraction that an entry of the array `name` stands for. An adapter that must multiply or add entries gets them
-/// from here, and every other number reaches the builder as it was given.
-#[pyfunction]
-pub fn fraction(name: &str, number: &Bound<PyAny>, single: bool) -> PyResult<Fraction> {
-    let fraction =
-        if single { number.extract::<f32>()?.fraction() } else { Given::read(name, number)?.number().fraction() };
-    fraction.map(Fraction).map_err(|error| format!("in `{name}`: {error}")).or_raise()
+/// For an adapter that must multiply or add entries. Every other number reaches the builder as it was given.
+#[pyclass(module = "evpo._native")]
+pub struct NumberReader {
+    strict: bool,
+    repairs: Repairs,
+}
+
+#[pymethods]
+impl NumberReader {
+    #[new]
+    fn new(strict: bool) -> Self {
+        Self { strict, repairs: Repairs::default() }
+    }
+
+    /// The fraction that an entry of the array `name` stands for.
+    fn fraction(&mut self, name: &str, number: &Bound<PyAny>, single: bool) -> PyResult<Fraction> {
+        let fraction = match single {
+            true => number.extract::<f32>()?.fraction(),
+            false if self.strict => Given::read(name, number)?.number().fraction(),
+            false => self.repairs.remove_noise(Given::read(name, number)?.number()),
+        };
+        fraction.map(Fraction).map_err(|error| format!("in `{name}`: {error}")).or_raise()
+    }
 }
 
 /// `evpo._tables.Tables`.
@@ -71,6 +87,7 @@ pub struct Tables<'py> {
     discount: Bound<'py, PyAny>,
     costs: bool,
     strict: bool,
+    reader: Option<PyRef<'py, NumberReader>>,
 }
 
 #[pyfunction]
@@ -98,5 +115,7 @@ pub fn build(py: Python, tables: Tables) -> PyResult<Model> {
     }
     builder.discount(Given::read("discount", &tables.discount)?.number()).or_raise()?;
     builder.sense(if tables.costs { Sense::Cost } else { Sense::Reward }).strict(tables.strict);
-    Ok(Model::new(abandonable(py, move || builder.build())?.with_name(tables.name), tables.strict))
+    let repairs = tables.reader.map(|reader| reader.repairs.clone()).unwrap_or_default();
+    let model = abandonable(py, move || builder.build())?.with_name(tables.name).with_repairs(&repairs);
+    Ok(Model::new(model, tables.strict))
 }

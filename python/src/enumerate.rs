@@ -8,8 +8,8 @@ use evpo::{Belief, Blind, Limits, Monitor, Solver, Stop};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::convert::{LimitReached, OrRaise, word};
-use crate::running::{STACK, receive};
+use crate::convert::{LimitReached, OrRaise, or_raise_by_kind, word};
+use crate::running::{STACK, receive, worker_failed};
 use crate::solution::{Context, Solution};
 
 const BATCH_ROWS: usize = 256;
@@ -112,9 +112,9 @@ impl Enumeration {
                     self.worker = None;
                     let stopped =
                         |stop| LimitReached::new_err(format!("a limit left the enumeration unfinished: {stop}"));
-                    return word(outcome.or_raise()?).map_or(Ok(None), |stop| Err(stopped(stop)));
+                    return word(or_raise_by_kind(outcome)?).map_or(Ok(None), |stop| Err(stopped(stop)));
                 }
-                None => return Ok(None),
+                None => return or_raise_by_kind(Err(worker_failed())),
             }
         }
         Ok(self.ready.next())

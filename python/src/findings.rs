@@ -47,6 +47,12 @@ impl Audit {
         self.audit.beliefs_audited
     }
 
+    /// Whether a limit left beliefs unaudited, so that each worst figure is only a lower bound.
+    #[getter]
+    fn partial(&self) -> bool {
+        self.audit.is_partial
+    }
+
     /// The error in each quantity that the solver estimated, by name: `q`, `q_inf`, `eqpo_inf`, `v`.
     #[getter]
     fn value_error(&self) -> Pairs<String, ValueError> {

@@ -25,8 +25,8 @@ mod _native {
     #[pymodule_export]
     use crate::{
         arrays::refuse_masked,
-        building::{build, fraction},
-        convert::{EvpoError, LimitReached},
+        building::{NumberReader, build},
+        convert::{EvpoError, InternalError, LimitReached},
         findings::{Audit, Decision, DecisionLoss, InfiniteHorizon, ValueError},
         model::{Model, load, loads},
         numbers::Enclosure,

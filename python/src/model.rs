@@ -98,10 +98,11 @@ impl Model {
         self.exact.hash()
     }
 
-    /// How many rounded rows were repaired, and the most that a probability moved.
+    /// How many rows and other numbers were repaired, and the most that a number moved.
     #[getter]
     fn repairs(&self) -> (usize, Fraction) {
-        (self.exact.repairs().rows(), Fraction(self.exact.repairs().largest_change()))
+        let repairs = self.exact.repairs();
+        (repairs.rows() + repairs.numbers(), Fraction(repairs.largest_change()))
     }
 
     /// The same model with another discount.
@@ -220,6 +221,7 @@ impl Model {
         let solutions = interruptible(py, &limits.monitor, || {
             let mut solver = Solver::new(&self.exact, &limits);
             let Some(path) = certificate else { return solver.solve_cases(&start, horizon, &blind) };
+            self.exact.admits_output(&path)?;
             evpo::write_file(path, |out| match solver.solve_certified(&start, horizon, &blind, out) {
                 // Ctrl-C discards the result, so it must leave an earlier certificate in place.
                 _ if limits.monitor.is_interrupted() => Err(evpo::Error::new("interrupted")),

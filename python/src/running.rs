@@ -6,7 +6,7 @@ use std::time::Duration;
 use evpo::Monitor;
 use pyo3::prelude::*;
 
-use crate::convert::OrRaise;
+use crate::convert::or_raise_by_kind;
 
 /// As on a process's main thread.
 pub const STACK: usize = 8 << 20;
@@ -37,7 +37,12 @@ pub fn abandonable<T: Send + 'static>(
 }
 
 fn result<T>(outcome: &Receiver<evpo::Result<T>>) -> PyResult<T> {
-    receive(outcome)?.ok_or("the worker thread failed").or_raise()?.or_raise()
+    or_raise_by_kind(receive(outcome)?.unwrap_or_else(|| Err(worker_failed())))
+}
+
+/// A worker that ends without a word has panicked.
+pub fn worker_failed() -> evpo::Error {
+    evpo::Error::internal("the worker thread failed")
 }
 
 /// The next message, or `None` if there will be none. It must be called without the GIL.

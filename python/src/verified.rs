@@ -8,23 +8,24 @@ use pyo3::prelude::*;
 use crate::convert::{OrRaise, Pairs};
 use crate::model::Model;
 use crate::numbers::{Figure, Whole};
-use crate::running::abandonable;
+use crate::options::duration;
+use crate::running::interruptible;
 use crate::solution::{ByBlindness, table_format};
 
 /// Checks a certificate without the solver, and that it is about `model` if one is given.
 #[pyfunction]
-#[pyo3(signature = (certificate, model = None, *, memory_limit = None))]
+#[pyo3(signature = (certificate, model = None, *, time_limit = None, memory_limit = None))]
 pub fn verify(
     py: Python,
     certificate: PathBuf,
     model: Option<&Model>,
+    time_limit: Option<f64>,
     memory_limit: Option<Whole<u64>>,
 ) -> PyResult<Verified> {
-    let model = model.map(|model| model.exact.clone());
-    let limits = Limits { memory: memory_limit.map(|bytes| bytes.0), ..Limits::none() };
-    let check =
-        move || evpo::verify(&certificate, model.as_deref(), &limits).map_err(|fault| fault.in_file(&certificate));
-    abandonable(py, check).map(Verified)
+    let limits = Limits { time: duration(time_limit)?, memory: memory_limit.map(|bytes| bytes.0), ..Limits::none() };
+    let model = model.map(|model| &*model.exact);
+    let check = || evpo::verify(&certificate, model, &limits).map_err(|fault| fault.in_file(&certificate));
+    interruptible(py, &limits.monitor, check).map(Verified)
 }
 
 /// What an accepted certificate proves.

@@ -124,3 +124,24 @@ def test_a_masked_entry_of_a_model_is_refused(name, convert):
 def test_a_masked_entry_elsewhere_is_refused(name, call):
     with pytest.raises(evpo.EvpoError, match=f"`{name}` has a masked entry"):
         call(evpo.load("tiger"))
+
+
+def test_float_noise_changes_no_verdict():
+    def bandit(rates, **options):
+        p = np.array([[left, right] for left in rates for right in rates])
+        return evpo.from_arrays(
+            transitions=[np.eye(len(p))] * 2,
+            transition_axes="action, state, next_state",
+            emissions=np.stack([1 - p, p], -1),
+            emission_axes="next_state, action, observation",
+            rewards=p,
+            reward_axes="state, action",
+            **options,
+        )
+
+    clean, noisy = bandit(np.arange(11) / 10), bandit(np.linspace(0, 1, 11))
+    assert noisy == clean
+    assert 0 < noisy.repairs[1] < 1e-15
+    assert noisy.solve(6, history=[(0, 1), (0, 0)] * 2).verdicts == {"1": "purely-epistemic"}
+    with pytest.raises(evpo.EvpoError, match="not exactly 1"):
+        bandit(np.linspace(0, 1, 11), strict=True)

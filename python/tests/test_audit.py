@@ -85,3 +85,9 @@ def test_an_exception_in_the_policy_is_raised_as_it_was():
 def test_nonsense_is_refused(answer, words):
     with pytest.raises(evpo.EvpoError, match=words):
         TIGER.audit(lambda belief, steps_left: answer, horizon=3)
+
+
+def test_an_audit_says_when_it_is_partial():
+    audit = evpo.load("tiger").audit
+    assert audit(agent="qmdp", horizon=20, work_limit=300).partial
+    assert not audit(agent="qmdp", horizon=3).partial

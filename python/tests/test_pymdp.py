@@ -204,3 +204,24 @@ def test_an_agent_comes_alone():
         evpo.from_pymdp(agent_of([EYE], [FLIP], [PAY], [HEADS]), B_dependencies=[[0]])
     with pytest.raises(TypeError, match="A, B and C"):
         evpo.from_pymdp([EYE])
+
+
+def test_an_agents_own_arrays_must_say_which_controls_they_share():
+    links = {"A_dependencies": [[0, 1]], "B_dependencies": [[0], [1]]}
+    arrays = [[jnp.asarray(array, float) for array in part] for part in ([DIFFER], [FLIP, FLIP], [PAY], [HEADS, HEADS])]
+    agent = Agent(*arrays, B_action_dependencies=[[0], [0]], num_controls=[2], **links)
+    with pytest.raises(evpo.EvpoError, match="(?s)share a control.*B_action_dependencies"):
+        evpo.from_pymdp(agent.A, agent.B, agent.C, agent.D, **links)
+    model = evpo.from_pymdp(agent.A, agent.B, agent.C, agent.D, B_action_dependencies=[[0], [0]], **links)
+    assert model.solve(1).q == {"0": 0, "1": 0}
+
+
+def test_float_noise_is_removed_before_factors_are_multiplied():
+    def model(third, pay, **options):
+        prior = [third, 1 - third]
+        return evpo.from_pymdp([DIFFER], [FLIP, FLIP], [[0, pay]], [prior, prior], **options)
+
+    noisy = model(1 / 3, 0.1 + 0.2)
+    assert noisy == model(F(1, 3), F(3, 10))
+    assert noisy.repairs[0] == 5
+    assert model(F(1, 3), 0.1 + 0.2, strict=True) == model(F(1, 3), F("0.30000000000000004"))

@@ -121,3 +121,17 @@ def test_endless_calls_release_the_gil_and_obey_ctrl_c(call):
     with pytest.raises(KeyboardInterrupt):
         threading.Thread(target=interrupt).start()
         call(grid)
+
+
+def test_a_certificate_never_replaces_the_models_file(tmp_path):
+    text = evpo.load("tiger").to_pomdp()
+    (tmp_path / "tiger.pomdp").write_text(text)
+    with pytest.raises(evpo.EvpoError, match="is an input"):
+        evpo.load(tmp_path / "tiger.pomdp").solve(2, certificate=tmp_path / "tiger.pomdp")
+    assert (tmp_path / "tiger.pomdp").read_text() == text
+
+
+def test_a_check_has_a_time_limit(tmp_path):
+    evpo.load("tiger").solve(2, certificate=tmp_path / "proof")
+    with pytest.raises(evpo.EvpoError, match="time limit"):
+        evpo.verify(tmp_path / "proof", time_limit=0)
