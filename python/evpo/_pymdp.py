@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from ._native import EvpoError, Model, NumberReader, build
-from ._pymdp_controls import Controls
+from ._pymdp_controls import Controls, refuse_possible_sharing
 from ._pymdp_factor import Column, Factor
 from ._pymdp_parts import Links, Parts, of_whole, unlabelled
 from ._tables import Number, Sparse, Tables
@@ -61,6 +61,8 @@ def _tables(parts: Parts, name: str, discount: Number, strict: bool) -> Tables:
     senses = [Factor(f"A[{m}]", A[m], reader).with_axes(1 + len(reads[m])) for m in range(len(A))]
     moves = [Factor(f"B[{f}]", B[f], reader) for f in factors]
     controls = Controls(moves, parents, parts.B_action_dependencies, parts.num_controls)
+    if parts.B_action_dependencies is None and parts.allowed is None:
+        refuse_possible_sharing(moves)
     likes = [Factor(f"C[{m}]", C[m], reader).with_axes(1) for m in range(len(C))]
     priors = [] if D is None else [Factor(f"D[{f}]", D[f], reader).with_axes(1) for f in factors]
     sizes, outcomes = [move.shape[0] for move in moves], [sense.shape[0] for sense in senses]

@@ -21,8 +21,6 @@ class Controls:
         known = {} if counts is None else dict(enumerate(counts))
         for move, states, group in zip(moves, parents, self.drivers, strict=True):
             _merge_controls(move, 1 + len(states), group, known)
-        if drivers is None:
-            _refuse_possible_sharing(moves)
         self.counts = [known.get(control, 1) for control in controls]
 
     def actions(self, allowed: set[tuple[int, ...]] | None) -> dict[tuple[int, ...], tuple[int, ...]]:
@@ -38,7 +36,7 @@ class Controls:
         return tuple(ravel([values[c] for c in group], [self.counts[c] for c in group]) for group in self.drivers)
 
 
-def _refuse_possible_sharing(moves: list[Factor]) -> None:
+def refuse_possible_sharing(moves: list[Factor]) -> None:
     """Arrays with a batch axis come out of an agent, which leaves no trace in them of which controls they share."""
     for one, other in combinations(moves, 2):
         if one.was_batched and gcd(one.shape[-1], other.shape[-1]) > 1:
