@@ -37,6 +37,8 @@ pub struct Stake {
 /// The limits that every thread shares.
 pub struct Budget {
     pub deadline: Option<Instant>,
+    /// When an attempt that may fail must give way to the next.
+    pub give_up_at: Option<Instant>,
     monitor: Monitor,
     memory_limit: OnceLock<u64>,
     memory: AtomicU64,
@@ -54,6 +56,7 @@ impl Budget {
     pub fn new(limits: &Limits) -> Self {
         Self {
             deadline: None,
+            give_up_at: None,
             monitor: limits.monitor.clone(),
             memory_limit: limits.memory.map_or_else(OnceLock::new, OnceLock::from),
             memory: AtomicU64::new(0),
@@ -67,7 +70,7 @@ impl Budget {
 
     /// Starts a question that must be answered by `deadline`.
     pub fn begin(&mut self, deadline: Option<Instant>) {
-        (self.deadline, self.lost) = (deadline, Default::default());
+        (self.deadline, self.give_up_at, self.lost) = (deadline, None, Default::default());
         (*self.spent.get_mut(), *self.is_full.get_mut(), *self.is_answered.get_mut()) = (0, false, false);
     }
 
@@ -78,6 +81,11 @@ impl Budget {
         let is_affordable = ticks < TICKS_PER_CHECK || self.monitor.stop(self.deadline_less(2 * ticks)).is_none();
         self.reserved.fetch_add(if is_affordable { ticks } else { 0 }, Relaxed);
         is_affordable
+    }
+
+    /// Whether the question itself must end. An attempt that has found its answers need not give way any more.
+    pub fn is_out_of_time(&self) -> bool {
+        self.monitor.stop(self.deadline_less(0)).is_some()
     }
 
     pub fn free_reserved_time(&mut self) {
@@ -165,7 +173,8 @@ impl Budget {
 
     /// The limit, other than work, that has been reached.
     pub fn stop(&self) -> Option<Stop> {
-        self.monitor.stop(self.deadline_less(0)).or_else(|| (!self.demand(0)).then_some(Stop::MemoryLimit))
+        let end = self.deadline_less(0).into_iter().chain(self.give_up_at).min();
+        self.monitor.stop(end).or_else(|| (!self.demand(0)).then_some(Stop::MemoryLimit))
     }
 }
 
@@ -276,6 +285,19 @@ impl Drop for Meter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn time_for_reductions_comes_out_of_the_question_and_not_the_attempt() {
+        const HOUR: Duration = Duration::from_secs(3600);
+        let mut budget = Budget::new(&Limits::none());
+        budget.begin(Some(Instant::now() + 10 * HOUR));
+        budget.give_up_at = Some(Instant::now() + HOUR);
+        let hours = |count: u32| (count * HOUR).as_nanos() as usize;
+        assert!(budget.reserve_for_reduction(hours(3)) && budget.stop().is_none());
+        assert!(!budget.reserve_for_reduction(hours(4)));
+        budget.give_up_at = Some(Instant::now());
+        assert!(budget.stop() == Some(Stop::TimeLimit) && !budget.is_out_of_time());
+    }
 
     #[test]
     fn a_loss_inside_another_counts_once() {

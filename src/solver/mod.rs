@@ -160,7 +160,7 @@ impl<'m> Solver<'m> {
             return Ok(Answers::new());
         }
         let (model, deadline) = (self.model, self.budget.deadline);
-        self.budget.begin(share_of(deadline, 2));
+        self.budget.give_up_at = share_of(deadline, 2);
         let iteration = Iteration::new(model, horizon, &self.budget, &self.threads);
         let answers = keys.iter().filter_map(|&(_, lost)| {
             let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };

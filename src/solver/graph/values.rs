@@ -62,7 +62,7 @@ pub fn exact_gains(graph: &Graph<'_>, choices: &Choices, budget: &Budget, thread
         let denominator = &scale * unit * graph.nodes[0].0.total();
         budget.reserve_for_reduction(first.len() * gcd_ticks(&denominator)).then_some(())?;
         let gain = |at: &u32| {
-            (!budget.is_over())
+            (!budget.is_out_of_time())
                 .then(|| Exact::from_parts(moves.back_up(*at, &scale, &later.values), denominator.clone()))
         };
         if parallel { first.par_iter().map(gain).collect() } else { first.iter().map(gain).collect() }
