@@ -36,6 +36,8 @@ pub(super) struct Header {
     pub headings: Vec<String>,
     pub columns: Vec<Column>,
     pub row_per_action: bool,
+    /// The position of a solver's search depth, if nothing else gives the rows their horizons.
+    pub depth: Option<usize>,
     pub notes: Vec<String>,
 }
 
@@ -52,6 +54,18 @@ impl Header {
         let (_, (delimiter, (line, record))) =
             best.ok_or_else(|| Error::new("there is no header").with_help(EXAMPLE))?;
         Self::new(delimiter, line, &cells(&record, vocabulary), vocabulary).map_err(|error| error.at_line(line))
+    }
+
+    /// Rows that share one horizon must share one depth. `first` keeps the depth of the first row.
+    pub fn check_depth(&self, cells: &[&str], first: &mut Option<String>) -> Result<()> {
+        let found = self.depth.and_then(|at| Some((&self.headings[at], *cells.get(at)?)));
+        match found.filter(|(_, depth)| !depth.is_empty()) {
+            Some((heading, depth)) if first.get_or_insert_with(|| depth.to_owned()) != depth => {
+                Err(Error::new(format!("`{}` differs between rows, so one horizon may not fit them", excerpt(heading)))
+                    .with_help("solvers count depth in different ways, so add a `steps_left` column"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn new(delimiter: u8, line: usize, headings: &[&str], vocabulary: &Vocabulary) -> Result<Self> {
@@ -78,17 +92,16 @@ impl Header {
         if !columns.iter().any(answers) {
             return Err(Error::new("no column holds an estimate or a choice").with_help(EXAMPLE));
         }
-        let depth = headings.iter().find(|heading| fold(heading).ends_with("depth"));
-        if let Some(depth) = depth.filter(|_| best_rank.is_none() && !columns.contains(&Column::History)) {
-            return Err(Error::new(format!("the column `{}` may or may not give the horizon", excerpt(depth)))
-                .with_help("solvers count depth in different ways, so add a `steps_left` column, or remove this one"));
-        }
+        let has_horizon = best_rank.is_some() || columns.contains(&Column::History);
+        let depth = headings.iter().zip(&columns).position(|(heading, column)| {
+            !has_horizon && *column == Column::Unknown && fold(heading).ends_with("depth")
+        });
         let mut notes = Vec::new();
         let unknown = headed(&|column| column == Column::Unknown);
         if !unknown.is_empty() {
             notes.push(format!("Columns that were ignored: {unknown}."));
         }
         let headings = headings.iter().map(|heading| (*heading).to_owned()).collect();
-        Ok(Self { delimiter, line, headings, columns, row_per_action, notes })
+        Ok(Self { delimiter, line, headings, columns, row_per_action, depth, notes })
     }
 }

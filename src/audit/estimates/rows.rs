@@ -31,12 +31,13 @@ pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTabl
         size: Size::default(),
         groups: Vec::new(),
     };
-    let mut known = HashMap::new();
+    let (mut known, mut depth) = (HashMap::new(), None);
     for (line, record) in records(&text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
         let cells = cells(&record, &reader.vocabulary);
         // `#N/A` and `#DIV/0!` are not comments.
         let comment = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell.starts_with("```"));
         if cells.iter().any(|cell| !cell.is_empty()) && !comment && cells != header.headings {
+            header.check_depth(&cells, &mut depth).map_err(|error| error.at_line(line))?;
             reader.row(&header, &cells, line, &mut known).map_err(|error| error.at_line(line))?;
         }
     }

@@ -44,9 +44,13 @@ fn an_agent_whose_planning_is_cut_short_is_not_audited_on_a_guess() {
 }
 
 #[test]
-fn a_depth_that_may_be_the_horizon_is_refused() {
+fn depths_that_differ_need_a_horizon_for_each_row() {
     let run = |table: &str| Folder::new().with("q.csv", table).evpo("audit tiger -H 2 --q q.csv --format json");
-    run("belief,depth,listen\nuniform,1,-1\n").refused(&["`depth`", "steps_left"]);
+    run("belief,depth,listen\nuniform,1,-1.95\nuniform,0,-1\n").refused(&["q.csv:3", "`depth`", "steps_left"]);
+    assert_eq!(
+        run("belief,depth,listen\nuniform,1,-1.95\nuniform,1,-1.95\n").json(0)["value_error"]["q"]["worst"],
+        "0"
+    );
     assert_eq!(run("belief,depth,steps_left,listen\nuniform,0,1,-1\n").json(0)["value_error"]["q"]["worst"], "0");
 }
 

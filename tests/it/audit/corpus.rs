@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::number;
-use crate::support::{command, run};
+use crate::support::{Folder, command, run};
 
 fn audit(folder: &str, line: &str) -> Value {
     let corpus = std::env::var("EVPO_CORPUS").expect("EVPO_CORPUS names the corpus");
@@ -40,7 +40,16 @@ fn a_converged_value_is_close_to_the_infinite_horizon_optimum() {
 
 #[test]
 #[ignore = "needs the corpus named by EVPO_CORPUS"]
-fn a_log_of_many_runs_is_read_as_it_is() {
-    let audit = audit("solver-output", "tiger -H 3 --q tiger_pouct_q.csv");
+fn a_log_of_many_runs_is_read_once_its_depths_have_horizons() {
+    let corpus = std::env::var("EVPO_CORPUS").expect("EVPO_CORPUS names the corpus");
+    let log = std::fs::read_to_string(format!("{corpus}/solver-output/tiger_pouct_q.csv")).unwrap();
+    let run = |table: &str| Folder::new().with("q.csv", table).evpo("audit tiger -H 3 --q q.csv --format json");
+    run(&log).refused(&["`max_depth`", "steps_left"]);
+    // pomdp-py's `max_depth`, the second column, is one less than the steps left.
+    let steps_left = |row: &str| match row.split(',').nth(1).unwrap().parse::<usize>() {
+        Ok(depth) => format!("{row},{}\n", depth + 1),
+        Err(_) => format!("{row},steps_left\n"),
+    };
+    let audit = run(&log.lines().map(steps_left).collect::<String>()).json(0);
     assert_eq!(audit["beliefs_audited"], 57);
 }
