@@ -72,7 +72,7 @@ fn no_such_model(path: &Path) -> Error {
     const NEIGHBOURS: usize = 1000;
     let folder = path.parent().unwrap_or(path);
     let typed = path.file_name().unwrap_or_default().to_string_lossy();
-    if folder == "" && path.extension().is_none() {
+    if folder.is_empty() && path.extension().is_none() {
         return Error::unknown_name("model", &typed, BUILTINS.iter().map(|builtin| builtin.name));
     }
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten().take(NEIGHBOURS);

@@ -26,9 +26,9 @@ const INTERNAL_ERROR: u8 = 4;
 /// A failed assertion on any thread ends the run at once, before a number that it may have touched is printed.
 pub fn treat_panics_as_internal_errors() {
     std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(|place| format!(", at {place}")).unwrap_or_default();
+        let place = panic.location().map_or_default(|place| format!(", at {place}"));
         let breach = format!("{}{place}", panic.payload_as_str().unwrap_or("a check failed"));
-        conclude(Err(Error::internal(breach)));
+        _ = conclude(Err(Error::internal(breach)));
         evpo::exit_now(INTERNAL_ERROR.into())
     }));
 }
