@@ -115,7 +115,7 @@ pub fn build(py: Python, tables: Tables) -> PyResult<Model> {
     }
     builder.discount(Given::read("discount", &tables.discount)?.number()).or_raise()?;
     builder.sense(if tables.costs { Sense::Cost } else { Sense::Reward }).strict(tables.strict);
-    let repairs = tables.reader.map(|reader| reader.repairs.clone()).unwrap_or_default();
+    let repairs = tables.reader.map_or_default(|reader| reader.repairs.clone());
     let model = abandonable(py, move || builder.build())?.with_name(tables.name).with_repairs(&repairs);
     Ok(Model::new(model, tables.strict))
 }

@@ -35,7 +35,7 @@ impl Place {
             Some(history) => format!("after {}", history.abridged(model)),
             None => format!("at the belief {}", excerpt(&model.belief_text(&self.belief))),
         };
-        let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        let line = self.line.map_or_default(|line| format!(" (line {line})"));
         format!("{reached}, with {} step{} left{line}", self.steps_left, if self.steps_left == 1 { "" } else { "s" })
     }
 }

@@ -83,7 +83,7 @@ impl Trace {
         }
         for (t, step) in self.steps.iter().enumerate() {
             let (action, seen) = (model.actions().name(step.action), step.seen(model));
-            let seen = seen.map(|seen| format!(", then sees {seen}")).unwrap_or_default();
+            let seen = seen.map_or_default(|seen| format!(", then sees {seen}"));
             let (horizon, label) = (step.solution.horizon, step.label());
             let title = format!("t = {t}, horizon {horizon}: takes {action} ({label}){seen}");
             let mut table = step.solution.table(model).titled(title);

@@ -193,7 +193,7 @@ impl Rows<'_> {
     /// A belief as for `--belief`, or a list as Python, NumPy, R or Julia print one.
     fn written_belief(&mut self, text: &str) -> Result<Belief> {
         self.note_decimals(text, &['.']);
-        let list = text.strip_prefix(['[', '(']).and_then(|rest| rest.strip_suffix([']', ')'])).unwrap_or(text);
+        let list = text.strip_circumfix(['[', '('], [']', ')']).unwrap_or(text);
         let listed = || list.split([',', ';', ' ']).filter(|number| !number.is_empty()).join(",");
         let belief = self.model.parse_belief(text, false);
         belief.or_else(|error| self.model.parse_belief(&listed(), false).map_err(|_| error)).map(|(belief, _)| belief)

@@ -173,7 +173,7 @@ fn read_reply(output: &mut BufReader<ChildStdout>) -> Option<Reply> {
         }
     }
     let more_waiting = !output.buffer().trim_ascii().is_empty();
-    Some(Reply::Line { text: String::from_utf8_lossy(&line).into_owned(), more_waiting })
+    Some(Reply::Line { text: String::from_utf8_lossy_owned(line), more_waiting })
 }
 
 /// A question as the program reads it.

@@ -65,7 +65,7 @@ fn spinner() -> ProgressBar {
 }
 
 fn status(activity: &str, elapsed: Duration, limits: &Limits) -> String {
-    let allowed = limits.time.map(|time| format!(" of {}", time.as_secs_f64())).unwrap_or_default();
+    let allowed = limits.time.map_or_default(|time| format!(" of {}", time.as_secs_f64()));
     let work = match limits.monitor.work_done() {
         0 => String::new(),
         units => format!(", {} units of work", HumanCount(units)),

@@ -53,11 +53,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         Limits { time: args.time_limit.and_then(|limit| limit.0), memory: args.memory_limit, ..Limits::none() };
     crate::signals::handle(Some(limits.monitor.clone()));
     let (progress, length) = (Progress::start("checking", &limits), args.certificate.metadata().map(|file| file.len()));
-    let of_all = length
-        .ok()
-        .filter(|length| *length > 0)
-        .map(|length| format!(" of {}", HumanBytes(length)))
-        .unwrap_or_default();
+    let of_all =
+        length.ok().filter(|length| *length > 0).map_or_default(|length| format!(" of {}", HumanBytes(length)));
     let watch = |bytes| progress.set(format!("checked {}{of_all}", HumanBytes(bytes)));
     let outcome = evpo::verify_with(&args.certificate, model.as_ref(), &limits, watch);
     drop(progress);

@@ -73,7 +73,7 @@ impl<'a> Node<'a> {
     }
 
     fn borrowed_string(self) -> Result<Cow<'a, str>> {
-        match self.text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+        match self.text.strip_circumfix('"', '"') {
             Some(plain) if !plain.contains('\\') => Ok(plain.into()),
             _ => serde_json::from_str::<String>(self.text).map(Cow::Owned).map_err(|_| self.expected("a string")),
         }

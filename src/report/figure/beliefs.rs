@@ -99,7 +99,7 @@ fn on_grid(run: &Run, path: &Path) -> Result<Drawing> {
         let masses = run.trace.steps[t].solution.belief.masses();
         let chances = masses.map(|(state, mass)| (places[state.position()], mass)).into_grouping_map().sum();
         let agent = run.trace.steps[t].state.map(|state| grid.cells[state.position()]);
-        let tile = |cell| Tile { outlined: Some(cell) == agent, ..chances.get(&cell).map(chance).unwrap_or_default() };
+        let tile = |cell| Tile { outlined: Some(cell) == agent, ..chances.get(&cell).map_or_default(chance) };
         path.map(&format!("{subject} belief, t = {t}"), ACROSS, tile)
     };
     let times = [0, (last / 2).min(4), last.min(8)].into_iter().dedup();

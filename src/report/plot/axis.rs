@@ -94,7 +94,7 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, number: &f64) -> String {
-        self.ticks.iter().find(|(at, _)| at == number).map(|(_, label)| label.clone()).unwrap_or_default()
+        self.ticks.iter().find(|(at, _)| at == number).map_or_default(|(_, label)| label.clone())
     }
 }
 

@@ -48,7 +48,7 @@ pub fn exact_gains(graph: &Graph<'_>, choices: &Choices, budget: &Budget, thread
     let in_wholes = |(reward, factors): &ExactMove| -> (IBig, Vec<UBig>) {
         (whole(reward, &unit), factors.iter().map(|factor| whole(factor, &growth).into_parts().1).collect())
     };
-    let wholes = moves.iter().map(|exact| exact.as_ref().map(in_wholes).unwrap_or_default()).collect();
+    let wholes = moves.iter().map(|exact| exact.as_ref().map_or_default(in_wholes)).collect();
     let last = Level { values: last_gains.iter().map(|gain| whole(gain, &unit)).collect(), scale: UBig::ONE };
 
     let (first, rest) = choices.split_first()?;

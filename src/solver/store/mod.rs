@@ -103,7 +103,7 @@ impl<'m> Store<'m> {
 fn find_integers(model: &Model, most_bits: usize, meter: &mut Meter<'_>) -> Option<Integers> {
     let integers = Integers::new(model, |common| {
         meter.charge(40 * words(common));
-        (common.bit_len() <= most_bits && !meter.exhausted()).then_some(()).ok_or(())
+        (common.bit_len() <= most_bits && !meter.exhausted()).ok_or(())
     });
     integers.ok()
 }

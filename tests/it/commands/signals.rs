@@ -48,7 +48,7 @@ fn repeated_signals_leave_no_program_running() {
         });
         // The program shares standard error, so that ends only when the program has.
         child.stderr.take().unwrap().read_to_end(&mut Vec::new()).unwrap();
-        assert!(matches!(child.wait().unwrap().code(), Some(130 | 3)));
+        std::assert_matches!(child.wait().unwrap().code(), Some(130 | 3));
     });
 }
 
