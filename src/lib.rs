@@ -19,12 +19,13 @@ mod audit;
 mod builtin;
 pub mod checker;
 mod error;
+mod file;
 mod formats;
 mod information;
 mod leftovers;
 mod model;
 mod number;
-mod render;
+mod output;
 mod report;
 mod solver;
 mod trace;
@@ -38,6 +39,7 @@ pub use audit::{
 };
 pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
+pub use file::write_file;
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
 pub use information::{
     ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Provenance, Reached, Solution,
@@ -49,7 +51,7 @@ pub use model::{
     StartCase, State, within_memory,
 };
 pub use number::{Number, Rational, Value, parse_number};
-pub use render::{Table, TableFormat, write_file};
+pub use output::{Table, TableFormat};
 pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
 pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
 pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};

@@ -5,7 +5,7 @@ use itertools::chain;
 use crate::audit::{Audit, Decision, DecisionLoss, Place, Quantity, ValueError};
 use crate::model::Model;
 use crate::number::Value;
-use crate::render::{Cell, Table, phrase, title};
+use crate::output::{Cell, Table, phrase, title};
 use crate::solver::Blind;
 
 impl Audit {

@@ -9,7 +9,7 @@ use super::macros::Macros;
 use super::plot::Drawing;
 use super::study::Run;
 use crate::information::Provenance;
-use crate::render::{Cell, Table, TableFormat};
+use crate::output::{Cell, Table, TableFormat};
 use crate::solver::Stop;
 
 /// The files that every report has.

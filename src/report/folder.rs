@@ -15,8 +15,8 @@ use sha2::{Digest, Sha256};
 use super::Report;
 use super::document::MAIN_FILES;
 use crate::error::{Error, Result, excerpt};
+use crate::file::write_file;
 use crate::model::hexadecimal;
-use crate::render::write_file;
 
 const MANIFEST: &str = "evpo-report.json";
 const MANIFEST_VERSION: u32 = 1;

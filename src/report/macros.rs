@@ -4,7 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::study::Run;
 use crate::model::{Action, Index, Names};
-use crate::render::{Cell, Table, TableFormat, phrase};
+use crate::output::{Cell, Table, TableFormat, phrase};
 use crate::solver::Blind;
 use crate::trace::Label;
 

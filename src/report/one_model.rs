@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::information::Provenance;
 use crate::model::{Belief, Model, Sense};
 use crate::number::Value;
-use crate::render::{Cell, phrase};
+use crate::output::{Cell, phrase};
 use crate::solver::Blind;
 use crate::trace::{Episode, HorizonMode, Trace};
 

@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::study::{Run, Study};
-use crate::render::{Cell, Table, action_headings, action_values, phrase};
+use crate::output::{Cell, Table, action_headings, action_values, phrase};
 use crate::solver::Blind;
 use crate::trace::Label;
 

@@ -9,7 +9,7 @@ use super::{HorizonMode, Step, Trace};
 use crate::information::{Provenance, Verdict};
 use crate::model::Model;
 use crate::number::Value;
-use crate::render::{Cell, Table, TableFormat, action_headings, action_values, belief_headings, belief_values, title};
+use crate::output::{Cell, Table, TableFormat, action_headings, action_values, belief_headings, belief_values, title};
 use crate::solver::{Blind, Stop};
 
 impl Trace {

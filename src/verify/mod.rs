@@ -15,7 +15,7 @@ use crate::error::{Error, excerpt};
 use crate::information::{FORMAT_VERSION, Provenance};
 use crate::model::{Distribution, Index, Model, Sense};
 use crate::number::{Exact, Value};
-use crate::render::{Cell, Table};
+use crate::output::{Cell, Table};
 use crate::solver::{Blind, Limits};
 
 /// What an accepted certificate proves.

@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use super::style::GREY;
 use super::text::{Text, finish_raised};
 use crate::error::{Error, Result};
-use crate::render::{Cell, TableFormat};
+use crate::output::{Cell, TableFormat};
 
 /// The usual width of a figure in pixels, so that text has one size throughout a page.
 pub const WIDTH: u32 = 900;

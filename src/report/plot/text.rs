@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthChar;
 use super::style::INK;
 use super::{Area, Drawn};
 use crate::number::{Exact, Value, power_of_ten, to_float};
-use crate::render::{Cell, TableFormat};
+use crate::output::{Cell, TableFormat};
 
 /// These enclose a superscript. No name holds them, since they are control characters.
 const RAISE: char = '\u{1}';

@@ -10,7 +10,7 @@ use super::{noisy_claims, published};
 use crate::error::Result;
 use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::number::{Exact, Value};
-use crate::render::{Cell, Table, phrase};
+use crate::output::{Cell, Table, phrase};
 use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
 use crate::report::study::{Run, Study, epistemic, pragmatic};
 use crate::solver::Blind;

@@ -1,7 +1,7 @@
 //! Claims as predicates over enclosures, in three-valued logic.
 
 use crate::number::Value;
-use crate::render::Cell;
+use crate::output::Cell;
 
 /// `None` where the enclosures are too wide to tell.
 pub type Truth = Option<bool>;

@@ -9,7 +9,7 @@ use super::experiments::{SHOWN_SIGMA, SIGMAS};
 use super::logic::{Claim, all, implies, least, less};
 use crate::information::ActionSolution;
 use crate::number::Value;
-use crate::render::{Cell, phrase};
+use crate::output::{Cell, phrase};
 use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::trace::Step;

@@ -8,7 +8,7 @@ use super::logic::Claim;
 use super::published::{self, Printed};
 use crate::error::Result;
 use crate::number::Value;
-use crate::render::{Cell, Table, phrase};
+use crate::output::{Cell, Table, phrase};
 use crate::report::document::Document;
 use crate::report::macros::Macros;
 use crate::report::one_model::{

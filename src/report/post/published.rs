@@ -4,7 +4,7 @@ use itertools::{Itertools, chain, izip};
 
 use crate::model::{Action, Index};
 use crate::number::{Exact, Value, to_float};
-use crate::render::{Cell, Table, phrase};
+use crate::output::{Cell, Table, phrase};
 use crate::report::one_model::{EQPO, Q_FOREVER};
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::solver::Blind;

@@ -31,7 +31,7 @@ pub enum Cell {
 
 /// Runs cells, or things that become cells, together.
 macro_rules! phrase {
-    ($($part:expr),* $(,)?) => { $crate::render::Cell::Phrase(vec![$($crate::render::Cell::from($part)),*]) };
+    ($($part:expr),* $(,)?) => { $crate::output::Cell::Phrase(vec![$($crate::output::Cell::from($part)),*]) };
 }
 pub(crate) use phrase;
 

@@ -1,4 +1,4 @@
-//! Formats results as tables, and writes files.
+//! Formats results as tables.
 //!
 //! Two rules hold in every format: a rounded or enclosed number never looks exact, and users' names stay plain text.
 
@@ -7,7 +7,6 @@ mod decimal;
 mod description;
 mod enumeration;
 mod escape;
-mod file;
 mod layout;
 mod provenance;
 mod solution;
@@ -16,6 +15,5 @@ mod table;
 mod tests;
 
 pub(crate) use cell::{Cell, phrase};
-pub use file::write_file;
 pub(crate) use solution::{action_headings, action_values, belief_headings, belief_values, title};
 pub use table::{Table, TableFormat};
