@@ -26,6 +26,7 @@ mod leftovers;
 mod model;
 mod number;
 mod output;
+mod query;
 mod report;
 mod solver;
 mod trace;
@@ -39,7 +40,6 @@ pub use audit::{
 };
 pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
-pub use file::write_file;
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
 pub use information::{
     ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Provenance, Reached, Solution,
@@ -56,6 +56,12 @@ pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
 pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
 pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};
 pub use verify::{Verified, verify, verify_with};
+
+/// What the command line and the Python module are built from. Other programs should not need it.
+pub mod frontend {
+    pub use crate::file::write_file;
+    pub use crate::query::{GivenBelief, GivenLimits, Input, Interface, Query, Request, SolverFile, SolverUnderTest};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

@@ -3,7 +3,7 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::convert::EvpoError;
+use crate::errors::EvpoError;
 
 /// Refuses an array, or a single entry, that is masked anywhere.
 #[pyfunction]

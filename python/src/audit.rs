@@ -3,90 +3,81 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use evpo::{Agent, AgentSettings, AlphaVectors, Auditor, Error, EstimateTable, Limits, PolicyGraph, Values};
+use evpo::frontend::{Query, SolverFile, SolverUnderTest};
+use evpo::{Agent, AgentSettings, Auditor};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::callback::Callback;
-use crate::convert::{self, OrRaise};
+use crate::convert;
+use crate::errors::{OrRaise, or_raise_by_kind};
 use crate::findings::Audit;
-use crate::model::Model;
 use crate::numbers::{Given, Whole};
-use crate::options::{self, Options};
+use crate::options::Options;
 use crate::running::interruptible;
-use crate::solution::Context;
 
 enum Subject<'py> {
     Callable(Bound<'py, PyAny>),
-    Native(Native),
-}
-
-/// A solver that runs without Python.
-enum Native {
-    Table(EstimateTable),
-    Alpha(PathBuf),
-    Sarsop(PathBuf),
-    Graph(PathBuf, Option<usize>),
-    Agent(Agent, AgentSettings),
+    /// A solver that runs without Python.
+    Native(SolverUnderTest),
 }
 
 pub fn run<'py>(
     py: Python,
-    audited: &Model,
+    model: &Arc<evpo::Model>,
     policy: Option<Bound<'py, PyAny>>,
-    horizon: Option<usize>,
+    horizon: Option<Whole<usize>>,
     mut options: Options<'py>,
 ) -> PyResult<Audit> {
-    let model = &audited.exact;
-    let subject = subject(py, model, policy, &mut options)?;
-    let stated = if let Subject::Native(Native::Table(table)) = &subject { table.horizon() } else { None };
-    let horizon = options::horizon(model, horizon.or(stated))?;
-    let (start, provenance) = options.start(audited)?;
-    let others: Vec<(Bound<PyAny>, Whole<usize>)> = options.take("also_at")?.unwrap_or_default();
-    let also_at = others.iter().map(|(belief, steps)| Ok((convert::belief(model, belief, audited.strict)?.0, steps.0)));
+    let mut query = Query::new(model.clone(), options.request(model, horizon)?).or_raise()?;
+    let subject = subject(py, &mut query, policy, &mut options)?;
+    let mut also_at = Vec::new();
+    for (belief, Whole(steps_left)) in options.take::<Vec<_>>("also_at")?.unwrap_or_default() {
+        also_at.push((query.read_belief(convert::belief(model, &belief)?).or_raise()?, steps_left));
+    }
     let auditor = Auditor {
-        start,
-        limits: options.limits(Limits::default())?,
         by_history: options.take("by_history")?.unwrap_or(false),
         all_beliefs: options.take("all_beliefs")?.unwrap_or(false),
-        also_at: also_at.collect::<PyResult<_>>()?,
-        values: options.take::<String>("values")?.map(|name| name.parse::<Values>()).transpose().or_raise()?,
-        ..Auditor::new(model, horizon)
+        also_at,
+        values: options.take::<String>("values")?.map(|name| name.parse()).transpose().or_raise()?,
+        ..query.auditor().or_raise()?
     };
     options.finish()?;
     let audit = match subject {
-        Subject::Native(native) => interruptible(py, &auditor.limits.monitor, || native.audit(&auditor))?,
+        Subject::Native(solver) => interruptible(py, &query.limits.monitor, || solver.audit(&auditor))?,
         Subject::Callable(function) => {
             let mut callback = Callback::new(function, model, auditor.by_history)?;
             let interview = auditor.interview(&mut callback);
-            let interview = callback.raised.map_or(interview.or_raise(), Err)?;
-            interruptible(py, &auditor.limits.monitor, || interview.judge())?
+            let interview = callback.raised.map_or(or_raise_by_kind(interview), Err)?;
+            interruptible(py, &query.limits.monitor, || interview.judge())?
         }
     };
-    Ok(Audit { context: Arc::new(Context { model: model.clone(), provenance }), audit: Arc::new(audit) })
+    Ok(Audit { query: Arc::new(query), audit: Arc::new(audit) })
 }
 
 fn subject<'py>(
     py: Python,
-    model: &evpo::Model,
+    query: &mut Query,
     policy: Option<Bound<'py, PyAny>>,
     options: &mut Options,
 ) -> PyResult<Subject<'py>> {
-    let mut named = Vec::new();
-    if let Some(path) = options.take::<PathBuf>("q")? {
-        named.push(Native::Table(py.detach(|| EstimateTable::read(model, path)).or_raise()?));
+    let mut files = Vec::new();
+    for (name, kind) in
+        [("q", SolverFile::Estimates), ("alpha", SolverFile::AlphaVectors), ("sarsop", SolverFile::Sarsop)]
+    {
+        files.extend(options.take::<PathBuf>(name)?.map(|path| (kind, path)));
     }
-    named.extend(options.take("alpha")?.map(Native::Alpha));
-    named.extend(options.take("sarsop")?.map(Native::Sarsop));
     if let Some(path) = options.take("graph")? {
-        named.push(Native::Graph(path, options.take_count("start_node")?));
+        files.push((SolverFile::PolicyGraph(options.take_count("start_node")?), path));
     }
-    if let Some(name) = options.take::<String>("agent")? {
-        named.push(Native::Agent(name.parse().or_raise()?, settings(options)?));
+    match (policy, &files[..], options.take::<String>("agent")?) {
+        (Some(function), [], None) => Ok(Subject::Callable(function)),
+        (None, [(kind, path)], None) => py.detach(|| query.read_solver(*kind, path)).map(Subject::Native).or_raise(),
+        (None, [], Some(name)) => {
+            Ok(Subject::Native(SolverUnderTest::Agent(name.parse::<Agent>().or_raise()?, settings(options)?)))
+        }
+        _ => Err(PyTypeError::new_err("give just one of a callable, `q`, `alpha`, `graph`, `sarsop` and `agent`")),
     }
-    let mut given = named.into_iter().map(Subject::Native).chain(policy.map(Subject::Callable));
-    let one = given.next().filter(|_| given.next().is_none());
-    one.ok_or_else(|| PyTypeError::new_err("give just one of a callable, `q`, `alpha`, `graph`, `sarsop` and `agent`"))
 }
 
 fn settings(options: &mut Options) -> PyResult<AgentSettings> {
@@ -100,17 +91,4 @@ fn settings(options: &mut Options) -> PyResult<AgentSettings> {
         information_weight: options.take("information_weight")?.unwrap_or(default.information_weight),
         depth: options.take_count("depth")?.unwrap_or(default.depth),
     })
-}
-
-impl Native {
-    fn audit(&self, auditor: &Auditor) -> Result<evpo::Audit, Error> {
-        let model = auditor.model;
-        match self {
-            Self::Table(table) => auditor.table(table),
-            Self::Alpha(path) => auditor.policy(&mut AlphaVectors::read(model, path)?),
-            Self::Sarsop(path) => auditor.policy(&mut AlphaVectors::read_sarsop(model, path)?),
-            Self::Graph(path, start) => auditor.policy(&mut PolicyGraph::read(model, path, *start)?),
-            Self::Agent(agent, settings) => auditor.policy(&mut *agent.policy(model, settings, &auditor.limits)?),
-        }
-    }
 }

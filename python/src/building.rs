@@ -5,7 +5,7 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::convert::OrRaise;
+use crate::errors::OrRaise;
 use crate::model::Model;
 use crate::numbers::{Fraction, Given};
 use crate::running::abandonable;
@@ -117,5 +117,5 @@ pub fn build(py: Python, tables: Tables) -> PyResult<Model> {
     builder.sense(if tables.costs { Sense::Cost } else { Sense::Reward }).strict(tables.strict);
     let repairs = tables.reader.map_or_default(|reader| reader.repairs.clone());
     let model = abandonable(py, move || builder.build())?.with_name(tables.name).with_repairs(&repairs);
-    Ok(Model::new(model, tables.strict))
+    Ok(Model::new(model))
 }

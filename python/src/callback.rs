@@ -10,7 +10,8 @@ use pyo3::types::{PyInt, PyString};
 use serde_json::{Map, Value as Json};
 
 use crate::arrays::{dense, refuse_masked};
-use crate::convert::{self, EvpoError, OrRaise, Pairs};
+use crate::convert::{self, Pairs};
+use crate::errors::{EvpoError, OrRaise};
 use crate::numbers::{Fraction, Given};
 
 pub struct Callback<'py> {

@@ -1,35 +1,15 @@
-//! Names, beliefs and errors, in both directions.
+//! Names and beliefs, in both directions.
 
-use evpo::{Belief, History, Index, Key, Names, Repairs};
-use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use evpo::frontend::{GivenBelief, Input};
+use evpo::{History, Index, Key, Names};
+use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use pyo3::{create_exception, intern};
 
 use crate::arrays::{dense, refuse_masked};
+use crate::errors::{EvpoError, OrRaise};
 use crate::numbers::{Fraction, Given};
-
-create_exception!(evpo, EvpoError, PyValueError, "Bad input, or a certificate that was not accepted.");
-create_exception!(evpo, InternalError, PyRuntimeError, "evpo found a fault in its own work, and gives no number.");
-create_exception!(evpo, LimitReached, PyRuntimeError, "A limit left an enumeration unfinished.");
-
-pub trait OrRaise<T> {
-    fn or_raise(self) -> PyResult<T>;
-}
-
-impl<T, E: ToString> OrRaise<T> for Result<T, E> {
-    fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| EvpoError::new_err(error.to_string()))
-    }
-}
-
-/// As [`OrRaise`], for a call that solves. A handler for bad input must not swallow a fault of evpo's own.
-pub fn or_raise_by_kind<T>(outcome: evpo::Result<T>) -> PyResult<T> {
-    match outcome {
-        Err(error) if error.is_internal() => Err(InternalError::new_err(error.to_string())),
-        outcome => outcome.or_raise(),
-    }
-}
 
 /// Becomes a `dict` in this order.
 pub struct Pairs<K, V>(pub Vec<(K, V)>);
@@ -91,34 +71,34 @@ pub fn item<I: Index>(names: &Names<I>, key: &Bound<PyAny>) -> PyResult<I> {
 }
 
 /// From text as for `--belief`, a mapping by state, or a probability for each state in order.
-pub fn belief(model: &evpo::Model, given: &Bound<PyAny>, strict: bool) -> PyResult<(Belief, Repairs)> {
+pub fn belief(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<GivenBelief> {
     if let Ok(text) = given.cast::<PyString>() {
-        return model.parse_belief(&text.to_cow()?, strict).or_raise();
+        return Ok(Input::Text(text.extract()?));
     }
     let (given, mut chances) = (dense(given)?, Vec::new());
     if let Some(entries) = entries(&given)? {
         for (state, chance) in entries {
-            chances.push((item(model.states(), &state)?, Given::read("belief", &chance)?));
+            chances.push((item(model.states(), &state)?, Given::read("belief", &chance)?.boxed()));
         }
     } else if given.len()? == model.states().count() {
         for (state, chance) in model.states().iter().zip(given.try_iter()?) {
-            chances.push((state, Given::read("belief", &chance?)?));
+            chances.push((state, Given::read("belief", &chance?)?.boxed()));
         }
     } else {
         let (given, states) = (given.len()?, model.states().count());
         return Err(EvpoError::new_err(format!("the belief has {given} probabilities, but there are {states} states")));
     }
-    model.checked_belief(chances.iter().map(|(state, chance)| (*state, chance.number())), strict).or_raise()
+    Ok(Input::Parsed(chances))
 }
 
 /// From text as for `--history`, or (action, observation) pairs.
-pub fn history(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<History> {
+pub fn history(model: &evpo::Model, given: &Bound<PyAny>) -> PyResult<Input<History>> {
     if let Ok(text) = given.cast::<PyString>() {
-        return History::parse(model, &text.to_cow()?).or_raise();
+        return Ok(Input::Text(text.extract()?));
     }
     let step = |pair: PyResult<Bound<PyAny>>| match &pair?.extract::<Vec<Bound<PyAny>>>().unwrap_or_default()[..] {
         [action, seen] => Ok((item(model.actions(), action)?, item(model.observations(), seen)?)),
         _ => Err(PyTypeError::new_err("each step of a history is an (action, observation) pair")),
     };
-    given.try_iter()?.map(step).collect::<PyResult<_>>().map(History)
+    given.try_iter()?.map(step).collect::<PyResult<_>>().map(|steps| Input::Parsed(History(steps)))
 }

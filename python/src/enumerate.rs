@@ -4,13 +4,15 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use evpo::{Belief, Blind, Limits, Monitor, Solver, Stop};
+use evpo::frontend::Query;
+use evpo::{Monitor, Stop};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::convert::{LimitReached, OrRaise, or_raise_by_kind, word};
+use crate::convert::word;
+use crate::errors::{LimitReached, OrRaise, or_raise_by_kind};
 use crate::running::{STACK, receive, worker_failed};
-use crate::solution::{Context, Solution};
+use crate::solution::Solution;
 
 const BATCH_ROWS: usize = 256;
 const BATCH_TIME: Duration = Duration::from_millis(20);
@@ -20,26 +22,19 @@ enum Message {
     End(evpo::Result<Option<Stop>>),
 }
 
-pub struct Request {
-    pub context: Arc<Context>,
-    pub start: Belief,
-    pub horizon: usize,
-    pub blind: Vec<Blind>,
-    pub limits: Limits,
-}
-
 #[pyclass(module = "evpo")]
 pub struct Enumeration {
     /// Waits for the first read, so that until then the iterator survives a fork.
-    request: Option<Request>,
+    query: Option<Arc<Query>>,
     /// `None` before the first read and after the last.
     worker: Option<Worker>,
     ready: std::vec::IntoIter<Solution>,
 }
 
 impl Enumeration {
-    pub fn new(request: Request) -> Self {
-        Self { request: Some(request), worker: None, ready: Vec::new().into_iter() }
+    pub fn new(query: Query) -> PyResult<Self> {
+        query.horizon().or_raise()?;
+        Ok(Self { query: Some(Arc::new(query)), worker: None, ready: Vec::new().into_iter() })
     }
 }
 
@@ -51,10 +46,10 @@ struct Worker {
 }
 
 impl Worker {
-    fn start(request: Request) -> PyResult<Self> {
-        let ((sender, messages), monitor) = (sync_channel(2), request.limits.monitor.clone());
+    fn start(query: Arc<Query>) -> PyResult<Self> {
+        let ((sender, messages), monitor) = (sync_channel(2), query.limits.monitor.clone());
         std::thread::Builder::new().stack_size(STACK).spawn(move || {
-            let outcome = produce(&request, &sender);
+            let outcome = produce(&query, &sender);
             sender.send(Message::End(outcome)).is_ok()
         })?;
         Ok(Self { messages: Mutex::new(messages), monitor, process: std::process::id() })
@@ -72,15 +67,13 @@ impl Worker {
     }
 }
 
-fn produce(request: &Request, sender: &SyncSender<Message>) -> evpo::Result<Option<Stop>> {
-    let Request { context, start, horizon, blind, limits } = request;
-    let solver = Solver::new(&context.model, limits);
-    let mut walk = solver.enumerate(start, *horizon, blind)?;
+fn produce(query: &Arc<Query>, sender: &SyncSender<Message>) -> evpo::Result<Option<Stop>> {
+    let mut walk = query.solver().enumerate(&query.start, query.horizon()?, &query.blind)?;
     let (mut rows, mut since) = (Vec::new(), Instant::now());
     // A send fails only once the iterator is gone, and that has interrupted the walk.
     for row in &mut walk {
         let (reached, solution) = row?;
-        rows.push(Solution { context: context.clone(), solution, history: Some(reached.history), case: reached.case });
+        rows.push(Solution { query: query.clone(), solution, history: Some(reached.history), case: reached.case });
         if rows.len() == BATCH_ROWS || since.elapsed() >= BATCH_TIME {
             let _ = sender.send(Message::Rows(std::mem::take(&mut rows)));
             since = Instant::now();
@@ -97,8 +90,8 @@ impl Enumeration {
     }
 
     fn __next__(&mut self, py: Python) -> PyResult<Option<Solution>> {
-        if let Some(request) = self.request.take() {
-            self.worker = Some(Worker::start(request)?);
+        if let Some(query) = self.query.take() {
+            self.worker = Some(Worker::start(query)?);
         }
         let Some(worker) = &mut self.worker else { return Ok(None) };
         if worker.is_lost_to_fork() {

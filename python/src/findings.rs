@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use evpo::frontend::Query;
 use evpo::{Check, Place};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Pairs};
 use crate::numbers::{Figure, Fraction, Given};
-use crate::solution::Context;
+use crate::solution::{document, render};
 
 /// How wrong a solver is. What the solver does not define is `None`.
 #[pyclass(frozen, module = "evpo")]
 pub struct Audit {
-    pub context: Arc<Context>,
+    pub query: Arc<Query>,
     pub audit: Arc<evpo::Audit>,
 }
 
@@ -57,7 +58,7 @@ impl Audit {
     #[getter]
     fn value_error(&self) -> Pairs<String, ValueError> {
         let entry = |error: &evpo::ValueError| {
-            (error.quantity.to_string(), ValueError { context: self.context.clone(), error: error.clone() })
+            (error.quantity.to_string(), ValueError { query: self.query.clone(), error: error.clone() })
         };
         self.audit.value_errors.iter().map(entry).collect()
     }
@@ -114,11 +115,11 @@ impl Audit {
     /// The text of `evpo audit --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let model = &self.context.model;
+        let model = &self.query.model;
         if format == "json" {
-            return self.context.document(self.audit.json(model));
+            return document(&self.query, self.audit.json(model));
         }
-        self.context.render(self.audit.table(model), format)
+        render(&self.query, self.audit.table(model), format)
     }
 
     fn __repr__(&self) -> PyResult<String> {
@@ -132,7 +133,7 @@ impl Audit {
 
 impl Audit {
     fn decision(&self, decision: &evpo::Decision) -> Decision {
-        Decision { context: self.context.clone(), decision: decision.clone() }
+        Decision { query: self.query.clone(), decision: decision.clone() }
     }
 }
 
@@ -154,15 +155,15 @@ pub struct InfiniteHorizon {
     error: Figure,
 }
 
-fn history(context: &Context, place: &Place) -> Option<Vec<(String, String)>> {
-    place.history().map(|history| convert::steps(&context.model, &history))
+fn history(query: &Query, place: &Place) -> Option<Vec<(String, String)>> {
+    place.history().map(|history| convert::steps(&query.model, &history))
 }
 
 /// One choice beside the best.
 #[pyclass(frozen, module = "evpo")]
 #[derive(Clone)]
 pub struct Decision {
-    context: Arc<Context>,
+    query: Arc<Query>,
     decision: evpo::Decision,
 }
 
@@ -170,7 +171,7 @@ pub struct Decision {
 impl Decision {
     #[getter]
     fn belief(&self) -> Pairs<&str, Fraction> {
-        convert::named(self.context.model.states(), &self.decision.place.belief)
+        convert::named(self.query.model.states(), &self.decision.place.belief)
     }
 
     #[getter]
@@ -181,18 +182,18 @@ impl Decision {
     /// The (action, observation) pairs that lead here, unless the belief was given outright.
     #[getter]
     fn history(&self) -> Option<Vec<(String, String)>> {
-        history(&self.context, &self.decision.place)
+        history(&self.query, &self.decision.place)
     }
 
     /// The probability of each action that the solver may take.
     #[getter]
     fn chosen(&self) -> Pairs<&str, Fraction> {
-        convert::named(self.context.model.actions(), &self.decision.chosen)
+        convert::named(self.query.model.actions(), &self.decision.chosen)
     }
 
     #[getter]
     fn best(&self) -> &str {
-        self.context.model.actions().name(self.decision.best)
+        self.query.model.actions().name(self.decision.best)
     }
 
     #[getter]
@@ -202,14 +203,14 @@ impl Decision {
 
     fn __repr__(&self) -> String {
         let loss = self.decision.loss.short_text();
-        format!("<Decision {}: loss {loss}>", self.decision.place.describe(&self.context.model))
+        format!("<Decision {}: loss {loss}>", self.decision.place.describe(&self.query.model))
     }
 }
 
 /// The absolute error in one quantity. Every attribute after `beliefs` is about the worst estimate.
 #[pyclass(frozen, name = "EstimateError", module = "evpo")]
 pub struct ValueError {
-    context: Arc<Context>,
+    query: Arc<Query>,
     error: evpo::ValueError,
 }
 
@@ -242,12 +243,12 @@ impl ValueError {
 
     #[getter]
     fn action(&self) -> Option<&str> {
-        self.error.worst_at.action.map(|action| self.context.model.actions().name(action))
+        self.error.worst_at.action.map(|action| self.query.model.actions().name(action))
     }
 
     #[getter]
     fn belief(&self) -> Pairs<&str, Fraction> {
-        convert::named(self.context.model.states(), &self.error.worst_at.place.belief)
+        convert::named(self.query.model.states(), &self.error.worst_at.place.belief)
     }
 
     #[getter]
@@ -257,6 +258,6 @@ impl ValueError {
 
     #[getter]
     fn history(&self) -> Option<Vec<(String, String)>> {
-        history(&self.context, &self.error.worst_at.place)
+        history(&self.query, &self.error.worst_at.place)
     }
 }

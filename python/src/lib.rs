@@ -6,6 +6,7 @@ mod building;
 mod callback;
 mod convert;
 mod enumerate;
+mod errors;
 mod findings;
 mod model;
 mod numbers;
@@ -26,7 +27,7 @@ mod _native {
     use crate::{
         arrays::refuse_masked,
         building::{NumberReader, build},
-        convert::{EvpoError, InternalError, LimitReached},
+        errors::{EvpoError, InternalError, LimitReached},
         findings::{Audit, Decision, DecisionLoss, InfiniteHorizon, ValueError},
         model::{Model, load, loads},
         numbers::Enclosure,

@@ -3,32 +3,27 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use evpo::{Limits, LoadOptions, Sense, Solver};
+use evpo::frontend::{Query, Request};
+use evpo::{LoadOptions, Sense};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 
 use crate::arrays::dense;
 use crate::audit;
-use crate::convert::{self, EvpoError, OrRaise, Pairs};
-use crate::enumerate::{Enumeration, Request};
+use crate::convert::{self, Pairs};
+use crate::enumerate::Enumeration;
+use crate::errors::{EvpoError, OrRaise};
 use crate::findings::Audit;
 use crate::numbers::{Figure, Fraction, Given, Whole};
-use crate::options::{self, Options};
+use crate::options::Options;
 use crate::running::{abandonable, interruptible};
-use crate::solution::{Cases, Context, Solution};
+use crate::solution::{Cases, Solution};
 
 /// A finite POMDP with exact entries. It never changes.
 #[pyclass(frozen, eq, module = "evpo")]
+#[derive(PartialEq)]
 pub struct Model {
     pub exact: Arc<evpo::Model>,
-    /// Whether rounded beliefs are refused, as the model's own rounded rows were.
-    pub strict: bool,
-}
-
-impl PartialEq for Model {
-    fn eq(&self, other: &Self) -> bool {
-        self.exact == other.exact
-    }
 }
 
 /// Loads a built-in model, with any `parameters`, or a `.pomdp`, POMDPX or JSON file.
@@ -42,7 +37,7 @@ pub fn load(py: Python, model: PathBuf, strict: bool, parameters: Option<&Bound<
             if value.is_instance_of::<PyBool>() { value.to_string() } else { Given::read(&name, &value)?.text() };
         set.push((name.replace('_', "-"), text));
     }
-    abandonable(py, move || evpo::load(model, &LoadOptions { set, strict })).map(|model| Model::new(model, strict))
+    abandonable(py, move || evpo::load(model, &LoadOptions { set, strict })).map(Model::new)
 }
 
 /// Reads a model from the text of a `.pomdp`, POMDPX or JSON file.
@@ -50,7 +45,7 @@ pub fn load(py: Python, model: PathBuf, strict: bool, parameters: Option<&Bound<
 #[pyo3(signature = (text, *, name = "model".to_owned(), strict = false))]
 pub fn loads(py: Python, text: String, name: String, strict: bool) -> PyResult<Model> {
     let options = LoadOptions { strict, ..Default::default() };
-    abandonable(py, move || evpo::read_model(&name, text, &options)).map(|model| Model::new(model, strict))
+    abandonable(py, move || evpo::read_model(&name, text, &options)).map(Model::new)
 }
 
 #[pymethods]
@@ -108,7 +103,7 @@ impl Model {
     /// The same model with another discount.
     fn with_discount(&self, discount: &Bound<PyAny>) -> PyResult<Self> {
         let model = (*self.exact).clone().with_discount(Given::read("discount", discount)?.number());
-        Ok(Self::new(model.or_raise()?, self.strict))
+        model.map(Self::new).or_raise()
     }
 
     /// The same model where V_0 is the best of `vectors`, indexed [vector][state].
@@ -119,7 +114,7 @@ impl Model {
         let vectors: Vec<Vec<Given>> = dense(vectors)?.try_iter()?.map(numbers).collect::<PyResult<_>>()?;
         let model =
             (*self.exact).clone().with_terminal_values(vectors.iter().map(|vector| vector.iter().map(Given::number)));
-        Ok(Self::new(model.or_raise()?, self.strict))
+        model.map(Self::new).or_raise()
     }
 
     /// The model as the text of a `.pomdp` file.
@@ -157,21 +152,20 @@ impl Model {
     #[pyo3(signature = (horizon = None, **options))]
     fn enumerate(&self, horizon: Option<Whole<usize>>, options: Option<&Bound<PyDict>>) -> PyResult<Enumeration> {
         let mut options = Options::new(options);
-        let ((start, provenance), blind) = (options.start(self)?, options.blind()?);
-        let limits = options.limits(Limits::none())?;
+        let mut request = Request { blind: options.blind()?, ..options.request(&self.exact, horizon)? };
+        request.limits.time.get_or_insert(None);
         options.finish()?;
-        let context = Arc::new(Context { model: self.exact.clone(), provenance });
-        let horizon = options::horizon(&self.exact, horizon.map(|steps| steps.0))?;
-        Ok(Enumeration::new(Request { context, start, horizon, blind, limits }))
+        Enumeration::new(self.query(request)?)
     }
 
     /// Encloses the optimal infinite-horizon value. It needs a discount below 1.
     #[pyo3(signature = (**options))]
     fn infinite_horizon_value(&self, py: Python, options: Option<&Bound<PyDict>>) -> PyResult<Figure> {
         let mut options = Options::new(options);
-        let ((start, _), limits) = (options.start(self)?, options.limits(Limits::default())?);
+        let request = options.request(&self.exact, None)?;
         options.finish()?;
-        interruptible(py, &limits.monitor, || evpo::infinite_horizon_value(&self.exact, &start, &limits)).map(Figure)
+        let Query { model, start, limits, .. } = &self.query(request)?;
+        interruptible(py, &limits.monitor, || evpo::infinite_horizon_value(model, start, limits)).map(Figure)
     }
 
     /// Says exactly how wrong a solver is: `policy(belief, steps_left)`, or one named by a keyword.
@@ -183,7 +177,7 @@ impl Model {
         horizon: Option<Whole<usize>>,
         options: Option<&Bound<PyDict>>,
     ) -> PyResult<Audit> {
-        audit::run(py, self, policy, horizon.map(|steps| steps.0), Options::new(options))
+        audit::run(py, &self.exact, policy, horizon, Options::new(options))
     }
 
     fn __repr__(&self) -> String {
@@ -197,8 +191,12 @@ impl Model {
 }
 
 impl Model {
-    pub fn new(model: evpo::Model, strict: bool) -> Self {
-        Self { exact: Arc::new(model), strict }
+    pub fn new(model: evpo::Model) -> Self {
+        Self { exact: Arc::new(model) }
+    }
+
+    fn query(&self, request: Request) -> PyResult<Query> {
+        Query::new(self.exact.clone(), request).or_raise()
     }
 
     fn solve_all(
@@ -209,25 +207,15 @@ impl Model {
         one_case: bool,
     ) -> PyResult<Cases> {
         let mut options = Options::new(options);
-        let ((start, provenance), blind) = (options.start(self)?, options.blind()?);
-        let (horizon, limits) =
-            (options::horizon(&self.exact, horizon.map(|steps| steps.0))?, options.limits(Limits::default())?);
+        let request = Request { blind: options.blind()?, ..options.request(&self.exact, horizon)? };
         let certificate: Option<PathBuf> = options.take("certificate")?;
         options.finish()?;
-        if one_case && self.exact.start_cases(&start).len() > 1 {
+        let query = Arc::new(self.query(request)?);
+        if one_case && self.exact.start_cases(&query.start).len() > 1 {
             let message = "the start leaves a fully observed variable uncertain\nhelp: use `solve_cases`";
             return Err(EvpoError::new_err(message));
         }
-        let solutions = interruptible(py, &limits.monitor, || {
-            let mut solver = Solver::new(&self.exact, &limits);
-            let Some(path) = certificate else { return solver.solve_cases(&start, horizon, &blind) };
-            self.exact.admits_output(&path)?;
-            evpo::write_file(path, |out| match solver.solve_certified(&start, horizon, &blind, out) {
-                // Ctrl-C discards the result, so it must leave an earlier certificate in place.
-                _ if limits.monitor.is_interrupted() => Err(evpo::Error::new("interrupted")),
-                outcome => outcome,
-            })
-        })?;
-        Ok(Cases { context: Arc::new(Context { model: self.exact.clone(), provenance }), solutions })
+        let solve = || query.solve(&mut query.solver(), certificate.as_deref());
+        Ok(Cases { solutions: interruptible(py, &query.limits.monitor, solve)?, query })
     }
 }

@@ -7,7 +7,7 @@ use pyo3::types::{PyFloat, PyInt, PyString};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::arrays::refuse_masked;
-use crate::convert::OrRaise;
+use crate::errors::OrRaise;
 
 /// Python's limit on the digits that it prints is never below 640, which is more than this many bits.
 const ALWAYS_PRINTABLE_BITS: u64 = 2000;
@@ -115,6 +115,15 @@ impl Given {
             Self::Integer(integer) => integer,
             Self::Exact(exact) => exact,
             Self::Text(text) => text,
+        }
+    }
+
+    pub fn boxed(self) -> Box<dyn Number> {
+        match self {
+            Self::Float(float) => Box::new(float),
+            Self::Integer(integer) => Box::new(integer),
+            Self::Exact(exact) => Box::new(exact),
+            Self::Text(text) => Box::new(text),
         }
     }
 

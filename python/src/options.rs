@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use evpo::{Belief, Blind, Error, Limits, Provenance};
+use evpo::frontend::{GivenLimits, Input, Interface, Request};
+use evpo::{Blind, Error};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
 
-use crate::convert::{self, EvpoError, OrRaise};
-use crate::model::Model;
+use crate::convert;
+use crate::errors::OrRaise;
 use crate::numbers::Whole;
 
 /// Keyword arguments, which are taken one by one so that a stray one can be named.
@@ -38,50 +39,37 @@ impl<'py> Options<'py> {
         Ok(self.take(name)?.map(|Whole(count)| count))
     }
 
-    /// `belief`, then `observe`, then `history`.
-    pub fn start(&mut self, model: &Model) -> PyResult<(Belief, Provenance)> {
-        let Model { exact: model, strict } = model;
-        let (mut belief, repairs) = match self.take("belief")? {
-            Some(given) => convert::belief(model, &given, *strict)?,
-            None => (model.start().clone(), Default::default()),
-        };
-        if let Some(seen) = self.take("observe")? {
-            belief = model.observe(&belief, convert::item(model.observations(), &seen)?).or_raise()?;
-        }
-        if let Some(history) = self.take("history")? {
-            belief = model.follow(&belief, &convert::history(model, &history)?).or_raise()?;
-        }
-        Ok((belief, Provenance::of(model).with_repairs(&repairs)))
-    }
-
-    /// `default`, as changed by the limit options. A work limit replaces the default time limit.
-    pub fn limits(&mut self, default: Limits) -> PyResult<Limits> {
-        let limits = self.take_count("work_limit")?.map_or(default, Limits::work);
-        let time = match self.take_any("time_limit")? {
-            Some(seconds) => duration(seconds.extract()?)?,
-            None => limits.time,
-        };
-        let threads = self.take_count("threads")?;
-        if threads.is_some_and(|threads| !(1..=1024).contains(&threads)) {
-            return Err(EvpoError::new_err("`threads` must be between 1 and 1024"));
-        }
-        Ok(Limits { time, memory: self.take_count("memory_limit")?, threads, ..limits })
+    /// The request that the options for the start belief and the limits make.
+    pub fn request(&mut self, model: &evpo::Model, horizon: Option<Whole<usize>>) -> PyResult<Request> {
+        let observation = |seen| convert::item(model.observations(), &seen).map(Input::Parsed);
+        Ok(Request {
+            interface: Interface::Python,
+            horizon: horizon.map(|steps| steps.0),
+            blind: None,
+            belief: self.take("belief")?.map(|given| convert::belief(model, &given)).transpose()?,
+            observe: self.take("observe")?.map(observation).transpose()?,
+            history: self.take("history")?.map(|given| convert::history(model, &given)).transpose()?,
+            limits: GivenLimits {
+                work: self.take_count("work_limit")?,
+                time: self.take_any("time_limit")?.map(|seconds| duration(seconds.extract()?)).transpose()?,
+                threads: self.take_count("threads")?,
+                memory: self.take_count("memory_limit")?,
+            },
+        })
     }
 
     /// One k or several, each a whole number, `"inf"` or `math.inf`.
-    pub fn blind(&mut self) -> PyResult<Vec<Blind>> {
+    pub fn blind(&mut self) -> PyResult<Option<Vec<Blind>>> {
         let one = |k: &Bound<PyAny>| match k.extract() {
             Ok(Whole(steps)) if !k.is_instance_of::<PyBool>() => Ok(Blind::Steps(steps)),
             _ => k.str()?.to_cow()?.parse().or_raise(),
         };
-        match self.take_any("blind")? {
-            None => Ok(Blind::DEFAULT.to_vec()),
-            Some(none) if none.is_none() => Ok(Vec::new()),
-            Some(given) => match given.try_iter() {
-                Ok(each) if !given.is_instance_of::<PyString>() => each.map(|k| one(&k?)).collect(),
-                _ => Ok(vec![one(&given)?]),
-            },
-        }
+        let all = |given: Bound<PyAny>| match given.try_iter() {
+            Ok(each) if !given.is_instance_of::<PyString>() => each.map(|k| one(&k?)).collect(),
+            _ if given.is_none() => Ok(Vec::new()),
+            _ => Ok(vec![one(&given)?]),
+        };
+        self.take_any("blind")?.map(all).transpose()
     }
 
     /// Refuses any option that was not taken.
@@ -100,9 +88,4 @@ impl<'py> Options<'py> {
 /// `None`, and anything over decades, is no limit.
 pub fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
     seconds.filter(|seconds| seconds.is_nan() || *seconds < 1e9).map(Duration::try_from_secs_f64).transpose().or_raise()
-}
-
-pub fn horizon(model: &evpo::Model, given: Option<usize>) -> PyResult<usize> {
-    let missing = || EvpoError::new_err("this model has no horizon of its own\nhelp: give one, as in `horizon=5`");
-    given.or(model.default_horizon()).ok_or_else(missing)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use evpo::Monitor;
 use pyo3::prelude::*;
 
-use crate::convert::or_raise_by_kind;
+use crate::errors::or_raise_by_kind;
 
 /// As on a process's main thread.
 pub const STACK: usize = 8 << 20;

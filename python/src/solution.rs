@@ -2,28 +2,22 @@
 
 use std::sync::Arc;
 
-use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Provenance, Table, TableFormat, Value};
+use evpo::frontend::Query;
+use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Table, TableFormat, Value};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
-use crate::convert::{self, OrRaise, Pairs};
+use crate::convert::{self, Pairs};
+use crate::errors::OrRaise;
 use crate::numbers::{Figure, Fraction};
 
-/// What a result needs in order to show itself.
-pub struct Context {
-    pub model: Arc<evpo::Model>,
-    pub provenance: Provenance,
+pub fn render(query: &Query, table: Table, format: &str) -> PyResult<String> {
+    Ok(table.with_provenance(&query.provenance).render(table_format(format)?))
 }
 
-impl Context {
-    pub fn render(&self, table: Table, format: &str) -> PyResult<String> {
-        Ok(table.with_provenance(&self.provenance).render(table_format(format)?))
-    }
-
-    pub fn document(&self, body: impl serde::Serialize) -> PyResult<String> {
-        serde_json::to_string(&self.provenance.document(body)).or_raise()
-    }
+pub fn document(query: &Query, body: impl serde::Serialize) -> PyResult<String> {
+    serde_json::to_string(&query.provenance.document(body)).or_raise()
 }
 
 pub fn table_format(name: &str) -> PyResult<TableFormat> {
@@ -61,7 +55,7 @@ fn by_blindness(blind: &[Blind], values: &[Value]) -> ByBlindness<Figure> {
 /// The values at one belief. Each is a `Fraction`, or an `Enclosure` if a limit stopped the work.
 #[pyclass(frozen, module = "evpo")]
 pub struct Solution {
-    pub context: Arc<Context>,
+    pub query: Arc<Query>,
     pub solution: evpo::Solution,
     pub history: Option<History>,
     pub case: Option<String>,
@@ -71,7 +65,7 @@ type ByAction<'a> = Pairs<&'a str, Figure>;
 
 impl Solution {
     fn name(&self, action: Action) -> &str {
-        self.context.model.actions().name(action)
+        self.query.model.actions().name(action)
     }
 
     fn by_action(&self, value: impl Fn(&ActionSolution) -> &Value) -> ByAction<'_> {
@@ -95,13 +89,13 @@ impl Solution {
     /// The belief, over its possible states.
     #[getter]
     fn belief(&self) -> Pairs<&str, Fraction> {
-        convert::named(self.context.model.states(), &self.solution.belief)
+        convert::named(self.query.model.states(), &self.solution.belief)
     }
 
     /// From `enumerate`: a shortest list of (action, observation) that leads to the belief.
     #[getter]
     fn history(&self) -> Option<Vec<(String, String)>> {
-        self.history.as_ref().map(|history| convert::steps(&self.context.model, history))
+        self.history.as_ref().map(|history| convert::steps(&self.query.model, history))
     }
 
     /// The value of the fully observed variables at the start, where the start left it open.
@@ -174,11 +168,11 @@ impl Solution {
     /// The text of `evpo solve --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let model = &self.context.model;
+        let model = &self.query.model;
         if format == "json" {
-            return self.context.document(self.solution.json(model));
+            return document(&self.query, self.solution.json(model));
         }
-        self.context.render(self.solution.table(model), format)
+        render(&self.query, self.solution.table(model), format)
     }
 
     fn __repr__(&self) -> PyResult<String> {
@@ -193,13 +187,13 @@ impl Solution {
 /// One solution for each value of the fully observed variables that the start leaves possible.
 #[pyclass(frozen, module = "evpo")]
 pub struct Cases {
-    pub context: Arc<Context>,
+    pub query: Arc<Query>,
     pub solutions: CaseSolutions,
 }
 
 impl Cases {
     pub fn into_first(mut self) -> Solution {
-        Solution { context: self.context, solution: self.solutions.cases.swap_remove(0).1, history: None, case: None }
+        Solution { query: self.query, solution: self.solutions.cases.swap_remove(0).1, history: None, case: None }
     }
 }
 
@@ -215,8 +209,8 @@ impl Cases {
     #[getter]
     fn cases(&self) -> Vec<(Fraction, Solution)> {
         let case = |(case, solution): &(evpo::StartCase, evpo::Solution)| {
-            let (context, solution) = (self.context.clone(), solution.clone());
-            (Fraction(case.probability.clone()), Solution { context, solution, history: None, case: case.name.clone() })
+            let (query, solution) = (self.query.clone(), solution.clone());
+            (Fraction(case.probability.clone()), Solution { query, solution, history: None, case: case.name.clone() })
         };
         self.solutions.cases.iter().map(case).collect()
     }
@@ -224,9 +218,9 @@ impl Cases {
     /// The text of `evpo solve --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let Context { model, provenance } = &*self.context;
+        let Query { model, provenance, .. } = &*self.query;
         if format == "json" {
-            return self.context.document(self.solutions.json(model));
+            return document(&self.query, self.solutions.json(model));
         }
         let mut text = Vec::new();
         self.solutions.write(model, provenance, table_format(format)?, &mut text)?;

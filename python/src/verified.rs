@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use evpo::{Blind, Limits};
 use pyo3::prelude::*;
 
-use crate::convert::{OrRaise, Pairs};
+use crate::convert::Pairs;
+use crate::errors::OrRaise;
 use crate::model::Model;
 use crate::numbers::{Figure, Whole};
 use crate::options::duration;

@@ -1,3 +1,4 @@
+import json
 import pickle
 from fractions import Fraction as F
 
@@ -91,3 +92,17 @@ def test_an_audit_says_when_it_is_partial():
     audit = evpo.load("tiger").audit
     assert audit(agent="qmdp", horizon=20, work_limit=300).partial
     assert not audit(agent="qmdp", horizon=3).partial
+
+
+def test_a_repair_to_any_given_belief_is_reported():
+    rounded = [0.333333, 0.666666]
+    audit = TIGER.audit(agent="qmdp", horizon=1, belief=rounded, also_at=[(rounded, 2)])
+    assert json.loads(audit.render("json"))["provenance"]["repairs"]["rows"] == 2
+
+
+@pytest.mark.parametrize("kind", ["q", "alpha", "graph", "sarsop"])
+def test_the_memory_limit_covers_a_solvers_file(tmp_path, kind):
+    with open(tmp_path / "large", "wb") as file:
+        file.truncate(64 << 20)
+    with pytest.raises(evpo.EvpoError, match="past the memory limit"):
+        TIGER.audit(horizon=1, memory_limit=1 << 20, **{kind: tmp_path / "large"})

@@ -19,8 +19,9 @@ pub struct Provenance {
     discount: Value,
     pub(crate) repairs: Repairs,
     pub(crate) notes: Vec<String>,
+    /// The command that gives the result.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) command: Option<String>,
+    pub command: Option<String>,
 }
 
 impl Provenance {
@@ -37,18 +38,6 @@ impl Provenance {
             notes: model.notes().to_vec(),
             command: None,
         }
-    }
-
-    /// Records the command that gives the result.
-    #[must_use]
-    pub fn with_command(self, command: impl Into<String>) -> Self {
-        Self { command: Some(command.into()), ..self }
-    }
-
-    /// Counts repairs made outside the model, such as to a belief that the user typed.
-    #[must_use]
-    pub fn with_repairs(self, repairs: &Repairs) -> Self {
-        Self { repairs: self.repairs.and(repairs), ..self }
     }
 
     /// The model's name, with the parameters that were set.

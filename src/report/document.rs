@@ -90,8 +90,8 @@ impl Document {
     /// Each of the `sources` once, and the command after the last.
     fn with_command<'p>(&self, sources: impl Iterator<Item = &'p Provenance>) -> Vec<Provenance> {
         let mut sources = sources.unique_by(|source| &source.model_hash).cloned().collect_vec();
-        if let Some(last) = sources.pop_if(|_| !self.command.is_empty()) {
-            sources.push(last.with_command(&self.command));
+        if let Some(last) = sources.last_mut().filter(|_| !self.command.is_empty()) {
+            last.command = Some(self.command.clone());
         }
         sources
     }

@@ -5,6 +5,7 @@ mod certificates;
 mod commands;
 mod corpus;
 mod formats;
+mod query;
 mod reference;
 mod released;
 mod report;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use evpo::frontend::{Query, SolverFile, SolverUnderTest};
 use evpo::{
-    Agent, AgentSettings, AlphaVectors, Audit, Auditor, Check, Error, EstimateTable, Model, Policy, PolicyGraph,
-    Program, Provenance, Rational, Result, TableFormat, Values, parse_number,
+    Agent, AgentSettings, Audit, Auditor, Check, Error, Model, Provenance, Rational, Result, TableFormat, Values,
+    parse_number,
 };
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::options::{FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs, TimeLimit, parse_time};
+use crate::options::{QueryArgs, TimeLimit, parse_time};
 use crate::output::{Exit, notice, print, print_json};
 use crate::progress::Progress;
 
@@ -25,24 +26,20 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    model: ModelArgs,
-    #[command(flatten)]
-    horizon: HorizonArgs,
+    shared: QueryArgs<AuditArgs>,
+    /// List the decision loss at each belief
+    #[arg(long, help_heading = "Output")]
+    decisions: bool,
+}
+
+#[derive(clap::Args)]
+struct AuditArgs {
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
     terms: TermArgs,
     #[command(flatten)]
     agent: AgentArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    format: FormatArgs,
-    /// List the decision loss at each belief
-    #[arg(long, help_heading = "Output")]
-    decisions: bool,
-    #[command(flatten)]
-    limits: LimitArgs,
 }
 
 #[derive(clap::Args)]
@@ -122,38 +119,17 @@ fn parse_tolerance(text: &str) -> Result<Rational> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.limits.reading(|| args.model.load())?;
-    let start = args.start.resolve(&model, &args.model)?;
-    let table =
-        args.solver.q.as_ref().map(|path| args.limits.reading(|| EstimateTable::read(&model, path))).transpose()?;
-    let horizon = match args.horizon.given().or(table.as_ref().and_then(EstimateTable::horizon)) {
-        Some(horizon) => horizon,
-        None => args.horizon.horizon(&model)?,
-    };
-    let from_file = args.limits.reading(|| args.read_policy(&model))?;
-    let auditor = Auditor {
-        start: start.belief,
-        limits: args.limits.limits(),
-        by_history: args.terms.by_history,
-        all_beliefs: args.terms.all_beliefs,
-        values: args.terms.values,
-        ..Auditor::new(&model, horizon)
-    };
+    let TermArgs { ref tolerance, by_history, all_beliefs, values, .. } = args.shared.own.terms;
+    let mut query = args.shared.query(None)?;
+    let solver = args.shared.own.solver(&mut query)?;
+    let auditor = Auditor { by_history, all_beliefs, values, ..query.auditor()? };
 
-    let progress = Progress::start("auditing", &auditor.limits);
-    let audit = match (table, from_file) {
-        (Some(table), _) => auditor.table(&table)?,
-        (_, Some(mut policy)) => auditor.policy(&mut *policy)?,
-        (None, None) => {
-            // The solver under test is ended as soon as it has been asked everything.
-            let interview = auditor.interview(&mut *args.start_policy(&auditor)?)?;
-            interview.judge()?
-        }
-    };
+    let progress = Progress::start("auditing", &query.limits);
+    let audit = solver.audit(&auditor)?;
     drop(progress);
 
-    let check = args.terms.tolerance.as_ref().map(|tolerance| (tolerance, audit.check(tolerance)));
-    args.report(&audit, check, &model, &args.format.cite(start.provenance))?;
+    let check = tolerance.as_ref().map(|tolerance| (tolerance, audit.check(tolerance)));
+    args.report(&audit, check, &query.model, &query.provenance)?;
     Ok(match (check, audit.stop) {
         (Some((_, Check::Fail)), _) => Exit::CheckFailed,
         // Only the infinite-horizon enclosure, which has its own work limit, is left open without a stop.
@@ -162,26 +138,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     })
 }
 
-impl Args {
-    fn read_policy(&self, model: &Model) -> Result<Option<Box<dyn Policy>>> {
-        Ok(Some(match &self.solver {
-            SolverArgs { alpha: Some(path), .. } => Box::new(AlphaVectors::read(model, path)?),
-            SolverArgs { policy: Some(path), .. } => Box::new(AlphaVectors::read_sarsop(model, path)?),
-            SolverArgs { graph: Some(path), .. } => Box::new(PolicyGraph::read(model, path, self.terms.start_node)?),
-            _ => return Ok(None),
-        }))
-    }
-
-    fn start_policy<'m>(&self, auditor: &Auditor<'m>) -> Result<Box<dyn Policy + 'm>> {
+impl AuditArgs {
+    fn solver(&self, query: &mut Query) -> Result<SolverUnderTest> {
         let AgentArgs { seed, samples, ref threshold, information_weight, depth } = self.agent;
         let settings = AgentSettings { seed, samples, threshold: threshold.clone(), information_weight, depth };
-        match (self.solver.agent, &self.solver.exec) {
-            (Some(agent), _) => agent.policy(auditor.model, &settings, &auditor.limits),
-            (_, Some(command)) => Ok(Box::new(Program::start(command, self.terms.answer_timeout.0)?)),
-            (None, None) => Err(Error::new("no solver was given to audit")),
+        let TermArgs { start_node, answer_timeout, .. } = self.terms;
+        match &self.solver {
+            SolverArgs { q: Some(path), .. } => query.read_solver(SolverFile::Estimates, path),
+            SolverArgs { alpha: Some(path), .. } => query.read_solver(SolverFile::AlphaVectors, path),
+            SolverArgs { graph: Some(path), .. } => query.read_solver(SolverFile::PolicyGraph(start_node), path),
+            SolverArgs { policy: Some(path), .. } => query.read_solver(SolverFile::Sarsop, path),
+            SolverArgs { agent: Some(agent), .. } => Ok(SolverUnderTest::Agent(*agent, settings)),
+            SolverArgs { exec: Some(command), .. } => Ok(SolverUnderTest::Program(command.clone(), answer_timeout.0)),
+            _ => Err(Error::new("no solver was given to audit")),
         }
     }
+}
 
+impl Args {
     fn report(
         &self,
         audit: &Audit,
@@ -189,7 +163,7 @@ impl Args {
         model: &Model,
         source: &Provenance,
     ) -> Result<()> {
-        let Some(format) = self.format.table_format() else {
+        let Some(format) = self.shared.format.table_format() else {
             let all = || audit.decision_loss.iter().flat_map(|loss| &loss.decisions).map(|one| one.json(model));
             return print_json(&source.document(Report {
                 audit: audit.json(model),

@@ -1,8 +1,8 @@
 //! `evpo describe`.
 
-use evpo::{Description, Result, Solver};
+use evpo::{Description, Result};
 
-use crate::options::{FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::options::QueryArgs;
 use crate::output::{Exit, print, print_json};
 use crate::progress::Progress;
 
@@ -16,15 +16,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    model: ModelArgs,
-    #[command(flatten)]
-    horizon: HorizonArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    format: FormatArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
+    shared: QueryArgs<()>,
 }
 
 #[derive(serde::Serialize)]
@@ -35,18 +27,15 @@ struct AtBelief<'a, B> {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.limits.reading(|| args.model.load())?;
-    let start = args.start.resolve(&model, &args.model)?;
-    let limits = args.limits.limits();
-
-    let progress = Progress::start("describing", &limits);
-    let description = &Solver::new(&model, &limits).describe(&start.belief, args.horizon.optional(&model))?;
+    let query = args.shared.query(None)?;
+    let progress = Progress::start("describing", &query.limits);
+    let description = &query.solver().describe(&query.start, query.horizon().ok())?;
     drop(progress);
 
-    let provenance = args.format.cite(start.provenance);
-    match args.format.table_format() {
-        Some(format) => print(|out| description.table(&model, &start.belief, &provenance).write(format, out))?,
-        None => print_json(&provenance.document(AtBelief { description, belief: start.belief.json(&model) }))?,
+    let (model, provenance) = (&query.model, &query.provenance);
+    match args.shared.format.table_format() {
+        Some(format) => print(|out| description.table(model, &query.start, provenance).write(format, out))?,
+        None => print_json(&provenance.document(AtBelief { description, belief: query.start.json(model) }))?,
     }
     Ok(description.stop.into())
 }

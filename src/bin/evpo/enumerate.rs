@@ -2,9 +2,9 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use evpo::{Result, Solver};
+use evpo::Result;
 
-use crate::options::{BlindArgs, FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::options::{BlindArgs, QueryArgs};
 use crate::output::{Exit, notice, print};
 use crate::progress::Progress;
 
@@ -18,33 +18,18 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    model: ModelArgs,
-    #[command(flatten)]
-    horizon: HorizonArgs,
-    #[command(flatten)]
-    blind: BlindArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    format: FormatArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
+    shared: QueryArgs<BlindArgs>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.limits.reading(|| args.model.load())?;
-    let (horizon, blind) = (args.horizon.horizon(&model)?, args.blind.blind()?);
-    let start = args.start.resolve(&model, &args.model)?;
-    let limits = args.limits.limits();
-
-    let mut rows = Solver::new(&model, &limits).enumerate(&start.belief, horizon, &blind)?;
-    let provenance = args.format.cite(start.provenance);
+    let query = args.shared.query(Some(args.shared.own.blind()?))?;
+    let progress = Some(Progress::start("enumerating", &query.limits));
+    let mut rows = query.solver().enumerate(&query.start, query.horizon()?, &query.blind)?;
     print(|out| {
-        let progress = Some(Progress::start("enumerating", &limits));
         let out = Watched { out, progress, shares_terminal: io::stdout().is_terminal() };
-        match args.format.table_format() {
-            Some(format) => rows.write(&provenance, format, out),
-            None => rows.write_json_lines(&provenance, out),
+        match args.shared.format.table_format() {
+            Some(format) => rows.write(&query.provenance, format, out),
+            None => rows.write_json_lines(&query.provenance, out),
         }
     })?;
     if rows.is_cut_short() {

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use evpo::{Error, Model, Result, write_file};
+use evpo::frontend::write_file;
+use evpo::{Error, Model, Result};
 
 use crate::options::ModelArgs;
 use crate::output::{Exit, notice, print_with};

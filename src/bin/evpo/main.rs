@@ -42,7 +42,7 @@ enum Command {
     Describe(describe::Args),
     Export(export::Args),
     Verify(verify::Args),
-    Audit(audit::Args),
+    Audit(Box<audit::Args>),
     Trace(trace::Args),
     Report(report::Args),
     /// Print a shell's completion script

@@ -13,9 +13,12 @@ pub struct Progress(Option<(Sender<String>, JoinHandle<()>)>);
 
 impl Progress {
     /// Shows `activity`, and how much of `limits` has been used.
+    ///
+    /// From now on Ctrl-C ends the work early and not the process, so read all input first.
     pub fn start(activity: &str, limits: &Limits) -> Self {
+        crate::signals::handle(Some(limits.monitor.clone()));
         if !stderr().is_terminal() {
-            return Self::hidden();
+            return Self(None);
         }
         let (sender, receiver) = mpsc::channel();
         let (mut activity, limits, started) = (activity.to_owned(), limits.clone(), Instant::now());
@@ -34,10 +37,6 @@ impl Progress {
             line.inspect(ProgressBar::finish_and_clear);
         };
         Self(thread::Builder::new().spawn(show).ok().map(|thread| (sender, thread)))
-    }
-
-    pub fn hidden() -> Self {
-        Self(None)
     }
 
     /// Changes what the line says is being done.

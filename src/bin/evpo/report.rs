@@ -9,7 +9,7 @@ use clap::Arg;
 use clap::builder::ArgPredicate;
 use evpo::{PostScope, Report, ReportSettings, Result, Stop};
 
-use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs, query};
 use crate::output::{Exit, command_line, notice, print};
 use crate::progress::Progress;
 use crate::trace::EpisodeArgs;
@@ -99,14 +99,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn make(args: &Args) -> Result<Report> {
-    let load = |_| {
-        let model = args.limits.reading(|| args.model.load())?;
-        let horizon = args.horizon.horizon(&model)?;
-        let episode = args.episode.episode(&model, horizon, horizon.min(USUAL_STEPS))?;
-        Result::<_>::Ok((args.start.resolve(&model, &args.model)?, episode, model))
-    };
-    let subject = args.model.model.as_ref().map(load).transpose()?;
-    let limits = args.limits.limits();
+    let query = args.model.model.as_ref().map(|_| query(&args.model, &args.horizon, None, &args.start, &args.limits));
+    let query = query.transpose()?;
+    let episode = query.as_ref().map(|query| args.episode.episode(query, USUAL_STEPS)).transpose()?;
+    let limits = args.limits.given().resolve()?;
     let (line, started) = (Progress::start("solving", &limits), Instant::now());
     let progress = |done: usize, all: usize| {
         let status = format!("{done} of {all} questions solved");
@@ -116,10 +112,8 @@ fn make(args: &Args) -> Result<Report> {
         line.set(status);
     };
     let settings = ReportSettings { limits, command: format!("{} --out DIR", command_line()), progress: &progress };
-    match subject {
-        Some((start, episode, model)) => {
-            Report::of_model(&model, &start.belief, &episode, &start.provenance, &settings)
-        }
+    match query.zip(episode) {
+        Some((query, episode)) => Report::of_model(&query.model, &query.start, &episode, &query.provenance, &settings),
         None if args.skip_noisy_grid => Report::of_post(PostScope::WithoutNoisyGrid, &settings),
         None => Report::of_post(PostScope::Everything, &settings),
     }

@@ -1,8 +1,9 @@
 //! `evpo trace`.
 
-use evpo::{Blind, Course, Episode, Error, HorizonMode, Model, Result, Simulation, Solver};
+use evpo::frontend::Query;
+use evpo::{Course, Episode, Error, HorizonMode, Result, Simulation};
 
-use crate::options::{BlindArgs, FormatArgs, HorizonArgs, LimitArgs, ModelArgs, StartArgs};
+use crate::options::{BlindArgs, QueryArgs};
 use crate::output::{Exit, notice, print, print_json};
 use crate::progress::Progress;
 
@@ -17,19 +18,15 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    model: ModelArgs,
-    #[command(flatten)]
-    horizon: HorizonArgs,
+    shared: QueryArgs<TraceArgs>,
+}
+
+#[derive(clap::Args)]
+struct TraceArgs {
     #[command(flatten)]
     blind: BlindArgs,
     #[command(flatten)]
     episode: EpisodeArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    format: FormatArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
 }
 
 #[derive(clap::Args)]
@@ -62,8 +59,10 @@ pub struct EpisodeArgs {
 }
 
 impl EpisodeArgs {
-    /// The episode asked for. Unless told otherwise, a simulation has `usual_steps`, or as many as its actions.
-    pub fn episode(&self, model: &Model, horizon: usize, usual_steps: usize) -> Result<Episode> {
+    /// The episode asked for. Unless told otherwise, a simulation lasts for the horizon, up to `most_steps`, or for as
+    /// many steps as it has actions.
+    pub fn episode(&self, query: &Query, most_steps: usize) -> Result<Episode> {
+        let (model, horizon) = (&query.model, query.horizon()?);
         let within = |option: &'static str| move |error: Error| error.in_file(option);
         let course = match &self.replay {
             Some(text) => Course::parse(model, text).map_err(within("--replay"))?,
@@ -71,7 +70,7 @@ impl EpisodeArgs {
                 let state = self.state.as_ref().map(|name| model.states().find(name));
                 let opening = self.actions.iter().map(|name| model.actions().find(name));
                 Course::Simulated(Simulation {
-                    steps: Some(self.steps.unwrap_or(usual_steps.max(self.actions.len()))),
+                    steps: Some(self.steps.unwrap_or(horizon.min(most_steps).max(self.actions.len()))),
                     seed: self.seed,
                     state: state.transpose().map_err(within("--state"))?,
                     opening: opening.collect::<Result<_>>().map_err(within("--actions"))?,
@@ -79,32 +78,30 @@ impl EpisodeArgs {
             }
         };
         let mode = if self.countdown { HorizonMode::Countdown } else { HorizonMode::Receding };
-        Ok(Episode { horizon, mode, blind: Blind::DEFAULT.into(), course })
+        Ok(Episode { horizon, mode, blind: query.blind.clone(), course })
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args.limits.reading(|| args.model.load())?;
-    let horizon = args.horizon.horizon(&model)?;
-    let episode = Episode { blind: args.blind.blind()?, ..args.episode.episode(&model, horizon, horizon)? };
-    let (length, start) = (episode.length()?, args.start.resolve(&model, &args.model)?);
-    if !start.history.0.is_empty() && args.episode.replay.is_none() {
+    let TraceArgs { blind, episode: episode_args } = &args.shared.own;
+    let query = args.shared.query(Some(blind.blind()?))?;
+    let episode = episode_args.episode(&query, usize::MAX)?;
+    let length = episode.length()?;
+    if args.shared.start.history.as_ref().is_some_and(|text| !text.trim().is_empty()) && episode_args.replay.is_none() {
         notice("note: the episode starts where --history ends; to label a history's own actions, give it to --replay");
     }
-    let limits = args.limits.limits();
 
-    let (progress, mut done) = (Progress::start(&format!("0 of {length} steps"), &limits), 0);
-    let mut solver = Solver::new(&model, &limits);
-    let trace = solver.trace_with(&start.belief, &episode, |_| {
+    let (progress, mut done) = (Progress::start(&format!("0 of {length} steps"), &query.limits), 0);
+    let mut solver = query.solver();
+    let trace = solver.trace_with(&query.start, &episode, |_| {
         done += 1;
         progress.set(format!("{done} of {length} steps"));
     })?;
     drop(progress);
 
-    let provenance = args.format.cite(start.provenance);
-    match args.format.table_format() {
-        Some(format) => print(|out| trace.write(&model, &provenance, format, out))?,
-        None => print_json(&provenance.document(trace.json(&model)))?,
+    match args.shared.format.table_format() {
+        Some(format) => print(|out| trace.write(&query.model, &query.provenance, format, out))?,
+        None => print_json(&query.provenance.document(trace.json(&query.model)))?,
     }
     if done < length {
         notice(format_args!("the episode ends after {done} of its {length} steps"));

@@ -51,7 +51,6 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.model.model.is_some().then(|| evpo::within_memory(args.memory_limit, || args.model.load())).transpose()?;
     let limits =
         Limits { time: args.time_limit.and_then(|limit| limit.0), memory: args.memory_limit, ..Limits::none() };
-    crate::signals::handle(Some(limits.monitor.clone()));
     let (progress, length) = (Progress::start("checking", &limits), args.certificate.metadata().map(|file| file.len()));
     let of_all =
         length.ok().filter(|length| *length > 0).map_or_default(|length| format!(" of {}", HumanBytes(length)));

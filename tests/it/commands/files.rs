@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use evpo::{Error, write_file};
+use evpo::Error;
+use evpo::frontend::write_file;
 
 use crate::support::Folder;
 

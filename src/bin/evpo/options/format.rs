@@ -1,8 +1,6 @@
 //! The form of the output.
 
-use evpo::{Provenance, TableFormat};
-
-use crate::output::command_line;
+use evpo::TableFormat;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -37,11 +35,8 @@ impl FormatArgs {
         }
     }
 
-    /// Adds the command to `provenance` for the formats that get pasted into a write-up.
-    pub fn cite(&self, provenance: Provenance) -> Provenance {
-        match self.format {
-            Format::Table | Format::Json => provenance,
-            Format::Csv | Format::Markdown | Format::Latex => provenance.with_command(command_line()),
-        }
+    /// Whether the format gets pasted into a write-up, and so cites the command.
+    pub fn cites_command(&self) -> bool {
+        !matches!(self.format, Format::Table | Format::Json)
     }
 }

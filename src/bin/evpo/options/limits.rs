@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use evpo::Limits;
+use evpo::frontend::GivenLimits;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -28,21 +28,9 @@ pub struct LimitArgs {
 pub struct TimeLimit(pub Option<Duration>);
 
 impl LimitArgs {
-    /// Runs `read`, which refuses input that is too large for the memory limit.
-    pub fn reading<T>(&self, read: impl FnOnce() -> T) -> T {
-        evpo::within_memory(self.memory_limit, read)
-    }
-
-    /// The limits asked for. From now on Ctrl-C ends the work early and not the process, so read all input first.
-    pub fn limits(&self) -> Limits {
-        let defaults = self.work_limit.map_or_else(Limits::default, Limits::work);
-        crate::signals::handle(Some(defaults.monitor.clone()));
-        Limits {
-            time: self.time_limit.map_or(defaults.time, |limit| limit.0),
-            memory: self.memory_limit,
-            threads: self.threads.map(usize::from),
-            ..defaults
-        }
+    pub fn given(&self) -> GivenLimits {
+        let (time, threads) = (self.time_limit.map(|limit| limit.0), self.threads.map(usize::from));
+        GivenLimits { time, work: self.work_limit, memory: self.memory_limit, threads }
     }
 }
 

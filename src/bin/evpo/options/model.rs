@@ -28,7 +28,7 @@ pub struct ModelArgs {
 
     /// Take numbers as written, and refuse probabilities that do not sum to exactly 1
     #[arg(long, help_heading = "Model")]
-    pub strict: bool,
+    strict: bool,
 }
 
 impl ModelArgs {

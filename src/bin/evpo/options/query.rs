@@ -1,11 +1,56 @@
 //! What to ask about the model: from which belief, how far ahead, and which Q^k.
 
-use evpo::{Belief, Blind, Error, History, Model, Provenance, Result};
+use evpo::frontend::{Input, Interface, Query, Request};
+use evpo::{Blind, Error, Result};
 
-use super::ModelArgs;
+use super::{FormatArgs, LimitArgs, ModelArgs};
+use crate::output::command_line;
 
-/// The most values of k in one run.
-const MOST_BLIND: usize = 1000;
+/// The options of a command that prints a result about a model, with its `Own` where `--help` lists them.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct QueryArgs<Own: clap::Args> {
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    horizon: HorizonArgs,
+    #[command(flatten)]
+    pub own: Own,
+    #[command(flatten)]
+    pub start: StartArgs,
+    #[command(flatten)]
+    pub format: FormatArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl<Own: clap::Args> QueryArgs<Own> {
+    pub fn query(&self, blind: Option<Vec<Blind>>) -> Result<Query> {
+        let mut query = query(&self.model, &self.horizon, blind, &self.start, &self.limits)?;
+        query.provenance.command = self.format.cites_command().then(command_line);
+        Ok(query)
+    }
+}
+
+/// Loads the model, and puts the other options to it.
+pub fn query(
+    model: &ModelArgs,
+    &HorizonArgs { horizon }: &HorizonArgs,
+    blind: Option<Vec<Blind>>,
+    start: &StartArgs,
+    limits: &LimitArgs,
+) -> Result<Query> {
+    let request = Request {
+        interface: Interface::CommandLine,
+        horizon,
+        blind,
+        belief: start.belief.clone().map(Input::Text),
+        observe: start.observe.clone().map(Input::Text),
+        history: start.history.clone().map(Input::Text),
+        limits: limits.given(),
+    };
+    Query::new(evpo::within_memory(request.limits.memory, || model.load())?.into(), request)
+}
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -13,24 +58,6 @@ pub struct HorizonArgs {
     /// The number of rewards to go [default for a built-in model: 10]
     #[arg(short = 'H', long, value_name = "N", allow_negative_numbers = true, value_parser = parse_horizon)]
     horizon: Option<usize>,
-}
-
-impl HorizonArgs {
-    /// The horizon asked for.
-    pub fn given(&self) -> Option<usize> {
-        self.horizon
-    }
-
-    /// The horizon asked for, or else the model's own if it has one.
-    pub fn optional(&self, model: &Model) -> Option<usize> {
-        self.horizon.or(model.default_horizon())
-    }
-
-    pub fn horizon(&self, model: &Model) -> Result<usize> {
-        self.optional(model).ok_or_else(|| {
-            Error::new("a model file has no horizon of its own").with_help("give the number of rewards, as in `-H 5`")
-        })
-    }
 }
 
 fn parse_horizon(text: &str) -> Result<usize, String> {
@@ -51,11 +78,7 @@ impl BlindArgs {
         if self.blind.trim().eq_ignore_ascii_case("none") {
             return Ok(Vec::new());
         }
-        let blind: Result<Vec<Blind>> = match self.blind.split(',').count() {
-            ..=MOST_BLIND => self.blind.split(',').map(str::parse).collect(),
-            count => Err(Error::new(format!("{count} values are past the limit of {MOST_BLIND}"))),
-        };
-        blind.map_err(|error| error.in_file("--blind"))
+        self.blind.split(',').map(|k| k.parse().map_err(|error: Error| error.in_file("--blind"))).collect()
     }
 }
 
@@ -72,31 +95,5 @@ pub struct StartArgs {
 
     /// Then condition it on these steps, as in down:x1y1,down:cue-right; the horizon is not reduced
     #[arg(long, value_name = "ACTION:OBS,...", help_heading = "Start belief")]
-    history: Option<String>,
-}
-
-/// Where a run starts.
-pub struct Start {
-    pub history: History,
-    /// The belief after `--belief`, `--observe` and `--history`.
-    pub belief: Belief,
-    /// The model's provenance, with any repair to `--belief`.
-    pub provenance: Provenance,
-}
-
-impl StartArgs {
-    pub fn resolve(&self, model: &Model, options: &ModelArgs) -> Result<Start> {
-        let within = |option: &'static str| move |error: Error| error.in_file(option);
-        let (mut belief, repairs) = match &self.belief {
-            Some(text) => model.parse_belief(text, options.strict).map_err(within("--belief"))?,
-            None => (model.start().clone(), evpo::Repairs::default()),
-        };
-        if let Some(observation) = &self.observe {
-            belief = model.observe(&belief, observation).map_err(within("--observe"))?;
-        }
-        let history =
-            History::parse(model, self.history.as_deref().unwrap_or_default()).map_err(within("--history"))?;
-        let provenance = Provenance::of(model).with_repairs(&repairs);
-        Ok(Start { belief: model.follow(&belief, &history)?, history, provenance })
-    }
+    pub history: Option<String>,
 }
