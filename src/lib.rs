@@ -60,6 +60,7 @@ pub use verify::{Verified, verify, verify_with};
 /// What the command line and the Python module are built from. Other programs should not need it.
 pub mod frontend {
     pub use crate::file::write_file;
+    pub use crate::output::{AuditOutput, Format};
     pub use crate::query::{GivenBelief, GivenLimits, Input, Interface, Query, Request, SolverFile, SolverUnderTest};
 }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use evpo::frontend::Query;
+use evpo::frontend::{AuditOutput, Query};
 use evpo::{Check, Place};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Pairs};
 use crate::numbers::{Figure, Fraction, Given};
-use crate::solution::{document, render};
+use crate::render::render;
 
 /// How wrong a solver is. What the solver does not define is `None`.
 #[pyclass(frozen, module = "evpo")]
@@ -115,11 +115,8 @@ impl Audit {
     /// The text of `evpo audit --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let model = &self.query.model;
-        if format == "json" {
-            return document(&self.query, self.audit.json(model));
-        }
-        render(&self.query, self.audit.table(model), format)
+        let output = AuditOutput { audit: &self.audit, tolerance: None, decisions: false };
+        render(format, |format, out| output.write(&self.query, format, out))
     }
 
     fn __repr__(&self) -> PyResult<String> {

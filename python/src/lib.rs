@@ -11,6 +11,7 @@ mod findings;
 mod model;
 mod numbers;
 mod options;
+mod render;
 mod running;
 mod solution;
 mod verified;

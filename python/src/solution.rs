@@ -3,29 +3,14 @@
 use std::sync::Arc;
 
 use evpo::frontend::Query;
-use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Table, TableFormat, Value};
+use evpo::{Action, ActionSolution, Blind, CaseSolutions, History, Value};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
 use crate::convert::{self, Pairs};
-use crate::errors::OrRaise;
 use crate::numbers::{Figure, Fraction};
-
-pub fn render(query: &Query, table: Table, format: &str) -> PyResult<String> {
-    Ok(table.with_provenance(&query.provenance).render(table_format(format)?))
-}
-
-pub fn document(query: &Query, body: impl serde::Serialize) -> PyResult<String> {
-    serde_json::to_string(&query.provenance.document(body)).or_raise()
-}
-
-pub fn table_format(name: &str) -> PyResult<TableFormat> {
-    use TableFormat::{Csv, Html, Latex, Markdown, Text};
-    let formats = [("table", Text), ("csv", Csv), ("markdown", Markdown), ("latex", Latex), ("html", Html)];
-    let found = formats.iter().find(|(known, _)| *known == name).map(|(_, format)| *format);
-    found.ok_or_else(|| evpo::Error::unknown_name("format", name, formats.map(|(known, _)| known))).or_raise()
-}
+use crate::render::render;
 
 /// Becomes a dict by the k of Q^k, whose keys are whole numbers and `"inf"`.
 pub struct ByBlindness<V>(pub Vec<(Blind, V)>);
@@ -168,11 +153,7 @@ impl Solution {
     /// The text of `evpo solve --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let model = &self.query.model;
-        if format == "json" {
-            return document(&self.query, self.solution.json(model));
-        }
-        render(&self.query, self.solution.table(model), format)
+        render(format, |format, out| self.solution.write(&self.query, format, out))
     }
 
     fn __repr__(&self) -> PyResult<String> {
@@ -218,13 +199,7 @@ impl Cases {
     /// The text of `evpo solve --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        let Query { model, provenance, .. } = &*self.query;
-        if format == "json" {
-            return document(&self.query, self.solutions.json(model));
-        }
-        let mut text = Vec::new();
-        self.solutions.write(model, provenance, table_format(format)?, &mut text)?;
-        String::from_utf8(text).or_raise()
+        render(format, |format, out| self.solutions.write(&self.query, format, out))
     }
 
     fn __repr__(&self) -> PyResult<String> {

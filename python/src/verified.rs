@@ -6,12 +6,12 @@ use evpo::{Blind, Limits};
 use pyo3::prelude::*;
 
 use crate::convert::Pairs;
-use crate::errors::OrRaise;
 use crate::model::Model;
 use crate::numbers::{Figure, Whole};
 use crate::options::duration;
+use crate::render::render;
 use crate::running::interruptible;
-use crate::solution::{ByBlindness, table_format};
+use crate::solution::ByBlindness;
 
 /// Checks a certificate without the solver, and that it is about `model` if one is given.
 #[pyfunction]
@@ -67,10 +67,7 @@ impl Verified {
     /// The text of `evpo verify --format FORMAT`, or `html`.
     #[pyo3(signature = (format = "table"))]
     fn render(&self, format: &str) -> PyResult<String> {
-        if format == "json" {
-            return serde_json::to_string(&self.0.json()).or_raise();
-        }
-        Ok(self.0.table().render(table_format(format)?))
+        render(format, |format, out| self.0.write(format, out))
     }
 
     fn __repr__(&self) -> PyResult<String> {

@@ -10,12 +10,10 @@ mod findings;
 mod hints;
 mod infinite;
 mod interview;
-mod json;
 mod place;
 mod policy;
 mod score;
 mod solvers;
-mod table;
 mod tally;
 mod walk;
 

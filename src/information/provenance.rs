@@ -1,26 +1,22 @@
 //! Where a result came from.
 
 use itertools::Itertools;
-use serde::Serialize;
 
-use super::json::Object;
-use crate::model::{Model, Repairs};
+use crate::model::{Model, Repairs, Sense};
 use crate::number::Value;
 
 /// What a reader needs in order to cite a result and to get it again.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Provenance {
     pub(crate) evpo_version: &'static str,
-    model: String,
-    #[serde(serialize_with = "as_object")]
-    parameters: Vec<(String, String)>,
+    pub(crate) model: String,
+    pub(crate) parameters: Vec<(String, String)>,
     pub(crate) model_hash: String,
-    values: &'static str,
-    discount: Value,
+    pub(crate) sense: Sense,
+    pub(crate) discount: Value,
     pub(crate) repairs: Repairs,
     pub(crate) notes: Vec<String>,
     /// The command that gives the result.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
 }
 
@@ -32,7 +28,7 @@ impl Provenance {
             model: model.name().to_owned(),
             parameters: model.parameters().to_vec(),
             model_hash: model.hash().to_owned(),
-            values: model.sense().name(),
+            sense: model.sense(),
             discount: Value::point(model.exact_discount().clone()),
             repairs: model.repairs().clone(),
             notes: model.notes().to_vec(),
@@ -48,8 +44,4 @@ impl Provenance {
         let parameters = self.parameters.iter().map(|(name, value)| format!("{name}={value}")).join(", ");
         format!("{} ({parameters})", self.model)
     }
-}
-
-fn as_object<S: serde::Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
-    Object(pairs.iter().map(|(name, value)| (name, value))).serialize(serializer)
 }

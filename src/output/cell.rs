@@ -21,7 +21,7 @@ pub enum Cell {
     Brief(Value),
     /// A float, always marked ≈.
     Approximate(f64),
-    /// A quantity such as Q^∞, which CSV spells `q_inf`.
+    /// A quantity such as Q^∞, which CSV spells `q_inf`. [`Blind::NEVER`] is not shown.
     Symbol(&'static str, Blind),
     /// CSV has the first text, and the other formats the second.
     Abridged(Box<[String; 2]>),
@@ -36,11 +36,6 @@ macro_rules! phrase {
 pub(crate) use phrase;
 
 impl Cell {
-    /// The quantity `name` with so many blind steps, which are not shown for [`Blind::NEVER`].
-    pub fn symbol(name: &'static str, blind: Blind) -> Self {
-        Self::Symbol(name, blind)
-    }
-
     /// `cells` with `separator` between them.
     pub fn joined(cells: impl IntoIterator<Item = impl Into<Self>>, separator: &str) -> Self {
         Self::Phrase(itertools::intersperse(cells.into_iter().map(Into::into), separator.into()).collect())

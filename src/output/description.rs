@@ -1,13 +1,22 @@
 //! The table that describes a model.
 
-use super::{Cell, Table};
-use crate::information::{Description, Observability, Provenance};
-use crate::model::{Belief, Model};
+use std::io::{self, Write};
+
+use super::{Cell, Format, Table, documents, phrase};
+use crate::information::{Description, Observability};
 use crate::number::Value;
+use crate::query::Query;
 
 impl Description {
-    /// A row for each figure. `belief` is the one that was described.
-    pub fn table(&self, model: &Model, belief: &Belief, provenance: &Provenance) -> Table {
+    /// Writes a row for each figure, or the JSON. It must be the description of the query's start belief.
+    pub fn write(&self, query: &Query, format: Format, out: impl Write) -> io::Result<()> {
+        match format {
+            Format::Table(format) => self.table(query).write(format, out),
+            json => json.write_json(documents::description(self, &query.start, &query.model), query, out),
+        }
+    }
+
+    fn table(&self, Query { model, start, provenance, .. }: &Query) -> Table {
         let mut table = Table::new(["quantity", "value", "meaning"]).titled(model.name()).with_provenance(provenance);
         let mut row = |name: &str, value: Cell, meaning: &str| table.push([name.into(), value, meaning.into()]);
         row("states", self.states.into(), "");
@@ -44,7 +53,7 @@ impl Description {
             (None, Some(_)) => ("unknown".into(), "a limit was reached first".to_owned()),
         };
         row("least m of full rank", least, &meaning);
-        table.note(Cell::Phrase(vec!["Belief: ".into(), belief.summary(model)]));
+        table.note(phrase!("Belief: ", start.summary(model)));
         table
     }
 }

@@ -5,9 +5,12 @@ use std::time::{Duration, Instant};
 
 use itertools::{Itertools, chain};
 
-use super::{Cell, Table, TableFormat, action_headings, action_values, belief_headings, belief_values, title};
-use crate::information::{Enumeration, Provenance, Reached, Solution, Standing, Verdict};
+use super::layout::TableStream;
+use super::solution::{action_headings, action_values, belief_headings, belief_values, title};
+use super::{Cell, Format, Table, TableFormat, documents};
+use crate::information::{Enumeration, Reached, Solution, Standing, Verdict};
 use crate::model::{Action, Model};
+use crate::query::Query;
 use crate::solver::Blind;
 
 /// Aligned columns are sized to so many first rows, which are the only ones held.
@@ -17,12 +20,16 @@ const SIZING_ROWS: usize = 500;
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 
 impl Enumeration<'_> {
-    /// Computes and writes the remaining rows as JSON Lines, each a whole document.
-    pub fn write_json_lines(&mut self, provenance: &Provenance, mut out: impl Write) -> io::Result<()> {
-        let (model, mut flushed) = (self.solver.model(), Instant::now());
+    /// Computes and writes the remaining rows: in either form of JSON as a document on each line, and otherwise as a
+    /// table. CSV has a column for each value, and the other tables a list over the actions in each cell.
+    pub fn write(&mut self, query: &Query, format: Format, mut out: impl Write) -> io::Result<()> {
+        if let Format::Table(format) = format {
+            return self.write_table(query, format, out);
+        }
+        let mut flushed = Instant::now();
         for row in self {
             let (reached, solution) = row.map_err(io::Error::other)?;
-            serde_json::to_writer(&mut out, &provenance.document(reached.json(&solution, model)))?;
+            Format::CompactJson.write_json(documents::row(&reached, &solution, &query.model), query, &mut out)?;
             writeln!(out)?;
             if is_due(&mut flushed) {
                 out.flush()?;
@@ -31,14 +38,12 @@ impl Enumeration<'_> {
         Ok(())
     }
 
-    /// Computes and writes the remaining rows as a table. CSV has a column for each value, and the other formats a
-    /// list over the actions in each cell.
-    pub fn write(&mut self, provenance: &Provenance, format: TableFormat, out: impl Write) -> io::Result<()> {
+    fn write_table(&mut self, query: &Query, format: TableFormat, out: impl Write) -> io::Result<()> {
         let (model, is_csv, mut flushed) = (self.solver.model(), format == TableFormat::Csv, Instant::now());
         let case = self.walk.has_cases().then(|| Cell::from("case"));
         let headings = if is_csv { data_headings(model, &self.blind) } else { reading_headings(&self.blind) };
         let mut table =
-            Table::new(chain!(case, headings)).titled(title(model, self.horizon)).with_provenance(provenance);
+            Table::new(chain!(case, headings)).titled(title(model, self.horizon)).with_provenance(&query.provenance);
         table.note(format!("Lists follow the order of the actions: {}.", model.actions().names().join(", ")));
         table.note("h is the number of steps left. The history is a shortest one that reaches the belief.");
 
@@ -51,7 +56,7 @@ impl Enumeration<'_> {
         for row in rows.by_ref().take(if is_csv { 0 } else { SIZING_ROWS }) {
             table.push(row?);
         }
-        let mut stream = table.stream(format, out)?;
+        let mut stream = TableStream::begin(&table, format, out)?;
         for row in rows {
             stream.row(&row?)?;
             if is_due(&mut flushed) {

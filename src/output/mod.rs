@@ -1,19 +1,27 @@
-//! Formats results as tables.
+//! Every result as tables and as JSON.
 //!
 //! Two rules hold in every format: a rounded or enclosed number never looks exact, and users' names stay plain text.
 
+mod audit;
 mod cell;
 mod decimal;
 mod description;
+mod documents;
 mod enumeration;
 mod escape;
+mod format;
+mod json;
 mod layout;
 mod provenance;
 mod solution;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trace;
+mod verified;
+mod write;
 
+pub use audit::AuditOutput;
 pub(crate) use cell::{Cell, phrase};
-pub(crate) use solution::{action_headings, action_values, belief_headings, belief_values, title};
-pub use table::{Table, TableFormat};
+pub use format::{Format, TableFormat};
+pub use table::Table;

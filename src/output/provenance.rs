@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{Cell, TableFormat};
 use crate::information::Provenance;
 use crate::number::Value;
 
 impl Provenance {
     /// The model's notes, then evpo's version with the model's hash and repairs, then the command.
     pub(crate) fn lines(&self) -> Vec<String> {
-        let change = || Cell::from(Value::point(self.repairs.largest_change.clone())).render(TableFormat::Text);
+        let change = || Value::point(self.repairs.largest_change.clone()).short_text();
         let counts = [(self.repairs.rows(), "row"), (self.repairs.numbers(), "number")].into_iter();
         let counted = |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let repairs = match counts.filter(|(count, _)| *count > 0).map(counted).join(" and ") {

@@ -1,32 +1,47 @@
-//! The table of one solution.
+//! The tables of one solution, and of several start cases.
 
 use std::io::{self, Write};
 
 use itertools::{Itertools, chain};
 
-use super::{Cell, Table, TableFormat};
-use crate::information::{ActionSolution, CaseSolutions, Provenance, Solution, Standing, Verdict};
+use super::{Cell, Format, Table, TableFormat, documents, phrase};
+use crate::information::{ActionSolution, CaseSolutions, Solution, Standing, Verdict};
 use crate::model::{Belief, Model, Sense};
 use crate::number::Value;
+use crate::query::Query;
 use crate::solver::Blind;
 
 impl Solution {
+    /// Writes its [`table`](Self::table), or its JSON.
+    pub fn write(&self, query: &Query, format: Format, out: impl Write) -> io::Result<()> {
+        match format {
+            Format::Table(format) => self.table(&query.model).with_provenance(&query.provenance).write(format, out),
+            json => json.write_json(documents::solution(self, &query.model), query, out),
+        }
+    }
+
     /// A row for each action, with the belief, V, EVPO and the verdicts as notes.
     pub fn table(&self, model: &Model) -> Table {
-        let headings = chain!([Cell::from("action")], action_headings(&self.blind), ["verdict".into()]);
-        let mut table = Table::new(headings).titled(title(model, self.horizon));
-        for action in &self.actions {
-            let verdict = match (action.standing, action.verdict) {
-                (Standing::Suboptimal, _) => Cell::Empty,
-                (Standing::PossiblyOptimal, _) => "possibly optimal".into(),
-                (Standing::Optimal, None) => "optimal".into(),
-                (Standing::Optimal, Some(verdict)) => format!("optimal: {verdict}").into(),
-            };
-            table.push(chain!([model.actions().name(action.action).into()], action_values(action), [verdict]));
-        }
-        table.note(Cell::Phrase(vec!["Belief: ".into(), self.belief.summary(model)]));
+        let verdict = |action: &ActionSolution| match (action.standing, action.verdict) {
+            (Standing::Suboptimal, _) => String::new(),
+            (Standing::PossiblyOptimal, _) => "possibly optimal".into(),
+            (Standing::Optimal, None) => "optimal".into(),
+            (Standing::Optimal, Some(verdict)) => format!("optimal: {verdict}"),
+        };
+        let mut table = self.action_table(model, "verdict", verdict).titled(title(model, self.horizon));
         table.note(equations(belief_headings(&self.blind), belief_values(self)));
         self.conclusions(model).into_iter().for_each(|sentence| table.note(sentence));
+        table
+    }
+
+    /// Each action's values and then a `remark` under `heading`, with the belief as a note.
+    pub(crate) fn action_table(&self, model: &Model, heading: &str, remark: fn(&ActionSolution) -> String) -> Table {
+        let mut table = Table::new(chain!(["action".into()], action_headings(&self.blind), [heading.into()]));
+        for action in &self.actions {
+            let name = model.actions().name(action.action);
+            table.push(chain!([name.into()], action_values(action), [remark(action).into()]));
+        }
+        table.note(phrase!("Belief: ", self.belief.summary(model)));
         table
     }
 
@@ -57,33 +72,27 @@ impl Solution {
 
 impl CaseSolutions {
     /// Writes a table for each case and then one of their means or, as CSV, a row for each case and action.
-    pub fn write(
-        &self,
-        model: &Model,
-        provenance: &Provenance,
-        format: TableFormat,
-        mut out: impl Write,
-    ) -> io::Result<()> {
-        let last = match (format, self.only()) {
-            (TableFormat::Csv, _) => self.data(model),
-            (_, Some(solution)) => solution.table(model),
-            (_, None) => {
+    pub fn write(&self, query: &Query, format: Format, mut out: impl Write) -> io::Result<()> {
+        let Query { model, provenance, .. } = query;
+        match (format, self.only()) {
+            (Format::Table(csv @ TableFormat::Csv), _) => self.data(model).with_provenance(provenance).write(csv, out),
+            (_, Some(solution)) => solution.write(query, format, out),
+            (Format::Table(format), None) => {
                 for (case, solution) in &self.cases {
-                    let case = format!(", having seen {}", case.name.as_deref().unwrap_or_default());
-                    let title = Cell::Phrase(vec![title(model, solution.horizon), case.into()]);
+                    let title = phrase!(title(model, solution.horizon), ", having seen ", case.name.as_deref());
                     solution.table(model).titled(title).write(format, &mut out)?;
                     writeln!(out)?;
                 }
-                self.means(model)
+                self.means(model).with_provenance(provenance).write(format, out)
             }
-        };
-        last.with_provenance(provenance).write(format, out)
+            (json, None) => json.write_json(documents::cases(self, model), query, out),
+        }
     }
 
     fn means(&self, model: &Model) -> Table {
         let Solution { horizon, blind, .. } = self.first();
         let mut table = Table::new(chain!(["case", "probability"].map(Cell::from), belief_headings(blind)))
-            .titled(Cell::Phrase(vec![title(model, *horizon), ", over all cases".into()]));
+            .titled(phrase!(title(model, *horizon), ", over all cases"));
         for (case, solution) in &self.cases {
             table.push(chain!(
                 [case.name.clone().into(), Value::from(&case.probability).into()],
@@ -91,7 +100,7 @@ impl CaseSolutions {
             ));
         }
         let means = chain!([self.v()], self.v_blind(), self.evpo()).map(Cell::from);
-        table.note(Cell::Phrase(vec!["Weighted means: ".into(), equations(belief_headings(blind), means)]));
+        table.note(phrase!("Weighted means: ", equations(belief_headings(blind), means)));
         table
     }
 
@@ -101,18 +110,16 @@ impl CaseSolutions {
         let case_columns = if self.only().is_some() { 0 } else { 2 };
         let mut table = Table::new(chain!(
             ["case", "probability"].map(Cell::from).into_iter().take(case_columns),
-            ["action".into()],
-            action_headings(blind),
-            ["standing", "verdict", "horizon"].map(Cell::from),
+            action_record_headings(blind),
+            ["horizon".into()],
             belief_headings(blind),
         ));
         for (case, solution) in &self.cases {
             for action in &solution.actions {
                 table.push(chain!(
                     [case.name.clone().into(), Value::from(&case.probability).into()].into_iter().take(case_columns),
-                    [model.actions().name(action.action).into()],
-                    action_values(action),
-                    [action.standing.name().into(), action.verdict.map(Verdict::name).into(), solution.horizon.into()],
+                    action_record(model, action),
+                    [solution.horizon.into()],
                     belief_values(solution),
                 ));
             }
@@ -123,47 +130,55 @@ impl CaseSolutions {
 
 impl Belief {
     /// `state=probability` for the first few possible states.
-    pub(crate) fn summary(&self, model: &Model) -> Cell {
+    pub(super) fn summary(&self, model: &Model) -> Cell {
         const SHOWN: usize = 6;
-        let entry = |(state, mass)| {
-            Cell::Phrase(vec![format!("{}=", model.states().name(state)).into(), Value::point(mass).into()])
-        };
+        let entry = |(state, mass)| phrase!(format!("{}=", model.states().name(state)), Value::point(mass));
         let states = self.weights().len();
         let rest = (states > SHOWN).then(|| format!("… ({states} states)").into());
         Cell::joined(self.masses().take(if rest.is_some() { SHOWN / 2 } else { SHOWN }).map(entry).chain(rest), ", ")
     }
 }
 
-pub(crate) fn title(model: &Model, horizon: usize) -> Cell {
+pub(super) fn title(model: &Model, horizon: usize) -> Cell {
     let costs = if model.sense() == Sense::Cost { ", in costs (less is better)" } else { "" };
     let discount = Value::point(model.exact_discount().clone());
-    Cell::Phrase(vec![format!("{}, horizon {horizon}, discount ", model.name()).into(), discount.into(), costs.into()])
+    phrase!(format!("{}, horizon {horizon}, discount ", model.name()), discount, costs)
 }
 
 /// `name = value`, for each pair.
 fn equations(names: impl Iterator<Item = Cell>, values: impl Iterator<Item = Cell>) -> Cell {
-    Cell::joined(names.zip(values).map(|(name, value)| Cell::Phrase(vec![name, " = ".into(), value])), ", ")
+    Cell::joined(names.zip(values).map(|(name, value)| phrase!(name, " = ", value)), ", ")
 }
 
 fn headings(value: &'static str, loss: &'static str, blind: &[Blind]) -> impl Iterator<Item = Cell> {
-    let symbols = |name| blind.iter().map(move |k| Cell::symbol(name, *k));
-    chain!([Cell::symbol(value, Blind::NEVER)], symbols(value), symbols(loss))
+    let symbols = |name| blind.iter().map(move |k| Cell::Symbol(name, *k));
+    chain!([Cell::Symbol(value, Blind::NEVER)], symbols(value), symbols(loss))
 }
 
 /// Q, each Q^k, and each EQPO^k.
-pub(crate) fn action_headings(blind: &[Blind]) -> impl Iterator<Item = Cell> {
+pub(super) fn action_headings(blind: &[Blind]) -> impl Iterator<Item = Cell> {
     headings("Q", "EQPO", blind)
 }
 
-pub(crate) fn action_values(action: &ActionSolution) -> impl Iterator<Item = Cell> {
+pub(super) fn action_values(action: &ActionSolution) -> impl Iterator<Item = Cell> {
     chain!([&action.q], &action.q_blind, &action.eqpo).map(Cell::from)
 }
 
+/// The CSV columns that say everything about one action.
+pub(super) fn action_record_headings(blind: &[Blind]) -> impl Iterator<Item = Cell> {
+    chain!(["action".into()], action_headings(blind), ["standing", "verdict"].map(Cell::from))
+}
+
+pub(super) fn action_record(model: &Model, action: &ActionSolution) -> impl Iterator<Item = Cell> {
+    let judged = [action.standing.name().into(), action.verdict.map(Verdict::name).into()];
+    chain!([model.actions().name(action.action).into()], action_values(action), judged)
+}
+
 /// V, each V^k, and each EVPO^k.
-pub(crate) fn belief_headings(blind: &[Blind]) -> impl Iterator<Item = Cell> {
+pub(super) fn belief_headings(blind: &[Blind]) -> impl Iterator<Item = Cell> {
     headings("V", "EVPO", blind)
 }
 
-pub(crate) fn belief_values(solution: &Solution) -> impl Iterator<Item = Cell> {
+pub(super) fn belief_values(solution: &Solution) -> impl Iterator<Item = Cell> {
     chain!([&solution.v], &solution.v_blind, &solution.evpo).map(Cell::from)
 }

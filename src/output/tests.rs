@@ -14,7 +14,7 @@ fn exact(number: &str) -> Value {
 
 #[test]
 fn names_stay_plain_text() {
-    let mut table = Table::new([Cell::from("name"), Cell::symbol("Q", Blind::Forever)]);
+    let mut table = Table::new([Cell::from("name"), Cell::Symbol("Q", Blind::Forever)]);
     table.push([Cell::from(r#"=a_b%&<c>|"d""#), exact("-3/2").into()]);
     table.push([Cell::from("[x]\\{$#~^*}--"), Cell::Empty]);
     for (format, lines) in [

@@ -38,14 +38,14 @@ impl Macros {
         add("horizon".to_owned(), start.horizon.into(), "the horizon".into());
         for k in all_blind() {
             for (word, symbol, value) in [("V", "V", start.v_at(k)), ("Evpo", "EVPO", start.evpo_at(k))] {
-                value.inspect(|value| add(format!("{word} {}", suffix(k)), (*value).into(), Cell::symbol(symbol, k)));
+                value.inspect(|value| add(format!("{word} {}", suffix(k)), (*value).into(), Cell::Symbol(symbol, k)));
             }
         }
         for (action, words) in start.actions.iter().zip(action_words(run.model.actions())) {
             let (at, of) = (action.action, format!(" of {}", run.model.actions().name(action.action)));
             for k in all_blind() {
                 for (word, symbol, value) in [("Q", "Q", start.q_at(at, k)), ("Eqpo", "EQPO", start.eqpo_at(at, k))] {
-                    let meaning = phrase![Cell::symbol(symbol, k), of.as_str()];
+                    let meaning = phrase![Cell::Symbol(symbol, k), of.as_str()];
                     value.inspect(|value| add(format!("{words} {word} {}", suffix(k)), (*value).into(), meaning));
                 }
             }

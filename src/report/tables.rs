@@ -3,20 +3,13 @@
 use itertools::{Itertools, chain};
 
 use super::study::{Run, Study};
-use crate::output::{Cell, Table, action_headings, action_values, phrase};
+use crate::output::{Cell, Table, phrase};
 use crate::solver::Blind;
 use crate::trace::Label;
 
 /// Each action at the first step.
 pub(super) fn start(run: &Run) -> Table {
-    let (model, start) = (&run.model, run.start());
-    let mut table = Table::new(chain!(["action".into()], action_headings(&start.blind), ["label".into()]));
-    for action in &start.actions {
-        let (name, label) = (model.actions().name(action.action), Label::of(action).to_string());
-        table.push(chain!([name.into()], action_values(action), [label.into()]));
-    }
-    table.note(phrase!["Belief: ", start.belief.summary(model)]);
-    table
+    run.start().action_table(&run.model, "label", |action| Label::of(action).to_string())
 }
 
 /// EQPO^k of each action at the first step.
@@ -24,7 +17,7 @@ pub(super) fn by_blindness(study: &Study) -> Table {
     let (solution, actions) = (&study.by_blindness, study.run.model.actions());
     let mut table = Table::new(chain!(["quantity"], actions.names()));
     for (at, k) in solution.blind.iter().enumerate() {
-        table.push(chain!([Cell::symbol("EQPO", *k)], solution.actions.iter().map(|action| (&action.eqpo[at]).into())));
+        table.push(chain!([Cell::Symbol("EQPO", *k)], solution.actions.iter().map(|action| (&action.eqpo[at]).into())));
     }
     table
 }
@@ -32,7 +25,7 @@ pub(super) fn by_blindness(study: &Study) -> Table {
 /// Q of each action at the first belief, at each horizon.
 pub(super) fn by_horizon(study: &Study) -> Table {
     let actions = study.run.model.actions();
-    let q_of = |name| phrase![Cell::symbol("Q", Blind::NEVER), "(", name, ")"];
+    let q_of = |name| phrase![Cell::Symbol("Q", Blind::NEVER), "(", name, ")"];
     let mut table = Table::new(chain!(["horizon".into()], actions.names().map(q_of), ["optimal".into()]));
     for solution in &study.by_horizon {
         let proved = solution.optimal().map(|action| actions.name(action).to_owned());

@@ -2,7 +2,6 @@
 
 mod entropy;
 mod episode;
-mod output;
 mod world;
 
 use std::fmt;

@@ -1,29 +1,24 @@
-//! Joins the checker to the rest of the crate: files, loaded models and tables. The checker cannot import these.
+//! Joins the checker to the rest of the crate: files, limits and loaded models. The checker cannot import these.
 
 mod watched;
 
 use std::path::Path;
 
-use itertools::{Itertools, chain};
-use serde::Serialize;
-use serde_json::{Map, json};
-
 use watched::{check_within, of_file};
 
-use crate::checker::{self, Fault, Proved, Rejection, Vector, mass};
+use crate::checker::{Fault, Proved, Rejection, Vector, mass};
 use crate::error::{Error, excerpt};
-use crate::information::{FORMAT_VERSION, Provenance};
+use crate::information::Provenance;
 use crate::model::{Distribution, Index, Model, Sense};
 use crate::number::{Exact, Value};
-use crate::output::{Cell, Table};
 use crate::solver::{Blind, Limits};
 
 /// What an accepted certificate proves.
 #[derive(Debug, Clone)]
 pub struct Verified {
-    proved: Proved,
+    pub(crate) proved: Proved,
     /// Of the model that the certificate was confirmed to be about.
-    provenance: Option<Provenance>,
+    pub(crate) provenance: Option<Provenance>,
 }
 
 /// Checks the certificate in a file, or for `-` on standard input, and that it is about `model` if one is given.
@@ -126,53 +121,9 @@ impl Verified {
             .map(|(state, chance)| (self.proved.model.states[state].as_str(), Value::point(chance)))
     }
 
-    /// A row of claims for each action, with what they are about in the title and the notes.
-    pub fn table(&self) -> Table {
-        let checker::Model { states, actions, observations, costs, .. } = &self.proved.model;
-        let headings = chain!([Cell::from("action")], self.blind().map(|k| Cell::symbol("Q", k)));
-        let mut table = Table::new(headings).titled(Cell::Phrase(vec![
-            format!("Proved at horizon {}, discount ", self.proved.query.horizon).into(),
-            Value::point(self.proved.model.discount.clone()).into(),
-            if *costs { ", in costs (less is better)".into() } else { Cell::Empty },
-        ]));
-        let columns = self.blind().filter_map(|k| self.q(k)).collect_vec();
-        for (action, name) in actions.iter().enumerate() {
-            table.push(chain!([Cell::from(name.as_str())], columns.iter().map(|column| Cell::from(&column[action]))));
-        }
-        let entry = |(state, value)| Cell::Phrase(vec![format!("{state}=").into(), Cell::Value(value)]);
-        let belief = if probabilities(&self.proved.query.belief).eq(probabilities(&self.proved.model.start)) {
-            "the model's start".into()
-        } else {
-            Cell::joined(self.belief().map(entry), ", ")
-        };
-        table.note(Cell::Phrase(vec!["Belief: ".into(), belief]));
-        if let Some(provenance) = &self.provenance {
-            table.note("The certificate is about exactly the model given.");
-            return table.with_provenance(provenance);
-        }
-        let (states, actions, observations) = (states.len(), actions.len(), observations.len());
-        table.note(format!(
-            "Model: as the certificate states it (|S| = {states}, |A| = {actions}, |O| = {observations})"
-        ));
-        table
-    }
-
-    /// The claims under the field names of `solve --format json`. `provenance` is null unless a model was confirmed.
-    pub fn json(&self) -> impl Serialize + use<> {
-        let columns = self.blind().filter_map(|k| Some((k, self.q(k)?))).collect_vec();
-        let actions = self.proved.model.actions.iter().enumerate().map(|(action, name)| {
-            let mut q_blind = Map::from_iter(columns.iter().map(|(k, q)| (k.to_string(), json!(q[action]))));
-            json!({ "name": name, "q": q_blind.shift_remove("0"), "q_blind": q_blind })
-        });
-        json!({
-            "format_version": FORMAT_VERSION,
-            "horizon": self.proved.query.horizon,
-            "sense": if self.proved.model.costs { Sense::Cost } else { Sense::Reward }.name(),
-            "discount": Value::point(self.proved.model.discount.clone()),
-            "belief": Map::from_iter(self.belief().map(|(state, value)| (state.to_owned(), json!(value)))),
-            "actions": actions.collect_vec(),
-            "provenance": self.provenance,
-        })
+    /// Whether the belief is the start of the certificate's model.
+    pub(crate) fn is_at_start(&self) -> bool {
+        probabilities(&self.proved.query.belief).eq(probabilities(&self.proved.model.start))
     }
 }
 

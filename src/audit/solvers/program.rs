@@ -5,12 +5,10 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use serde::ser::{SerializeMap, Serializer};
+use serde_json::{Value as Json, json};
 
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result, excerpt};
-use crate::information::Object;
 use crate::leftovers::{Leftover, Listing};
 
 const LONGEST_ANSWER: u64 = 64 << 20;
@@ -24,7 +22,7 @@ pub struct Program {
     group: Listing,
     command: String,
     timeout: Option<Duration>,
-    questions: Option<Sender<Vec<u8>>>,
+    questions: Option<Sender<String>>,
     replies: Receiver<Reply>,
     /// Where the last question was, once it has been answered.
     answered: Option<String>,
@@ -42,11 +40,12 @@ impl Program {
         let (mut child, group) = Listing::of(spawn, |child| Leftover::ProcessGroup(child.id()))
             .map_err(|error| Error::new(format!("cannot start `{}`: {error}", excerpt(command))))?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
-        let ((questions, asked), (reply, replies)) = (channel::<Vec<u8>>(), sync_channel(1));
+        let ((questions, asked), (reply, replies)) = (channel::<String>(), sync_channel(1));
         let (command, questions) = (excerpt(command), Some(questions));
         let program = Self { child, group, command, timeout, questions, replies, answered: None };
         // Either pipe can block for ever, so each has a thread.
-        std::thread::Builder::new().spawn(move || asked.iter().try_for_each(|line| input.write_all(&line)))?;
+        std::thread::Builder::new()
+            .spawn(move || asked.iter().try_for_each(|line| input.write_all(line.as_bytes())))?;
         let mut output = BufReader::new(output);
         std::thread::Builder::new().spawn(move || {
             std::iter::from_fn(|| read_reply(&mut output)).try_for_each(|line| reply.send(line)).is_ok()
@@ -104,10 +103,8 @@ impl Program {
 
 impl Policy for Program {
     fn answer(&mut self, question: &Question) -> Result<Answer> {
-        let mut line = serde_json::to_vec(&Wire(question)).map_err(|error| Error::new(error.to_string()))?;
-        line.push(b'\n');
         // A failure to send means that the conversation is over, which the reply reports.
-        self.questions.iter().for_each(|questions| drop(questions.send(std::mem::take(&mut line))));
+        self.questions.iter().for_each(|questions| drop(questions.send(wire(question))));
         let is_first = self.answered.take().is_none();
         let (text, more_waiting) = self.reply(question)?;
         let answer = Answer::from_json(question.model, &text)?;
@@ -177,18 +174,16 @@ fn read_reply(output: &mut BufReader<ChildStdout>) -> Option<Reply> {
 }
 
 /// A question as the program reads it.
-struct Wire<'a>(&'a Question<'a>);
-
-impl Serialize for Wire<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Question { model, belief, steps_left, .. } = *self.0;
-        let (states, history) = (model.states(), self.0.history());
-        let mut fields = serializer.serialize_map(None)?;
-        fields.serialize_entry("belief", &Object(states.names().zip(self.0.probabilities())))?;
-        fields.serialize_entry("steps_left", &steps_left)?;
-        fields.serialize_entry("history", &history.names(model).collect::<Vec<_>>())?;
-        fields.serialize_entry("exact_belief", &belief.json(model))?;
-        fields.serialize_entry("actions", &model.actions().names().collect::<Vec<_>>())?;
-        fields.end()
-    }
+fn wire(question: &Question) -> String {
+    let Question { model, belief, steps_left, .. } = *question;
+    let floats = model.states().names().zip(question.probabilities());
+    let fractions = belief.masses().map(|(state, mass)| (model.states().name(state), mass.to_string()));
+    let fields = json!({
+        "belief": Json::from_iter(floats),
+        "steps_left": steps_left,
+        "history": question.history().names(model).collect::<Vec<_>>(),
+        "exact_belief": Json::from_iter(fractions),
+        "actions": Json::from_iter(model.actions().names()),
+    });
+    format!("{fields}\n")
 }

@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use evpo::frontend::{Query, SolverFile, SolverUnderTest};
-use evpo::{
-    Agent, AgentSettings, Audit, Auditor, Check, Error, Model, Provenance, Rational, Result, TableFormat, Values,
-    parse_number,
-};
+use evpo::frontend::{AuditOutput, Query, SolverFile, SolverUnderTest};
+use evpo::{Agent, AgentSettings, Auditor, Check, Error, Rational, Result, Values, parse_number};
 use itertools::Itertools;
-use serde::Serialize;
 
 use crate::options::{QueryArgs, TimeLimit, parse_time};
-use crate::output::{Exit, notice, print, print_json};
+use crate::output::{Exit, notice, print};
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -128,12 +124,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let audit = solver.audit(&auditor)?;
     drop(progress);
 
-    let check = tolerance.as_ref().map(|tolerance| (tolerance, audit.check(tolerance)));
-    args.report(&audit, check, &query.model, &query.provenance)?;
-    Ok(match (check, audit.stop) {
-        (Some((_, Check::Fail)), _) => Exit::CheckFailed,
+    let (tolerance, format) = (tolerance.as_ref(), args.shared.format.get());
+    let output = AuditOutput { audit: &audit, tolerance, decisions: args.decisions };
+    output.remarks_left_out(format).for_each(notice);
+    print(|out| output.write(&query, format, out))?;
+    Ok(match (tolerance.map(|tolerance| audit.check(tolerance)), audit.stop) {
+        (Some(Check::Fail), _) => Exit::CheckFailed,
         // Only the infinite-horizon enclosure, which has its own work limit, is left open without a stop.
-        (Some((_, Check::Undecided)), None) => Exit::Stopped(evpo::Stop::WorkLimit),
+        (Some(Check::Undecided), None) => Exit::Stopped(evpo::Stop::WorkLimit),
         (_, stop) => stop.into(),
     })
 }
@@ -153,52 +151,4 @@ impl AuditArgs {
             _ => Err(Error::new("no solver was given to audit")),
         }
     }
-}
-
-impl Args {
-    fn report(
-        &self,
-        audit: &Audit,
-        check: Option<(&Rational, Check)>,
-        model: &Model,
-        source: &Provenance,
-    ) -> Result<()> {
-        let Some(format) = self.shared.format.table_format() else {
-            let all = || audit.decision_loss.iter().flat_map(|loss| &loss.decisions).map(|one| one.json(model));
-            return print_json(&source.document(Report {
-                audit: audit.json(model),
-                tolerance: check.map(|(tolerance, _)| tolerance.to_string()),
-                check: check.map(|(_, check)| check),
-                decisions:
-                    self.decisions.then(|| all().map(|one| serde_json::value::to_raw_value(&one).ok()).collect()),
-            }));
-        };
-        let verdict = check.map(|(tolerance, check)| match check {
-            Check::Pass => format!("PASS: nothing exceeds the tolerance of {tolerance}."),
-            Check::Fail => format!("FAIL: the tolerance of {tolerance} is exceeded."),
-            Check::Undecided => {
-                format!("UNDECIDED: a limit left open whether the tolerance of {tolerance} is exceeded.")
-            }
-        });
-        let mut table = if self.decisions { audit.decision_table(model) } else { audit.table(model) };
-        if format == TableFormat::Csv || self.decisions {
-            audit.remarks().chain(verdict).for_each(notice);
-        } else if let Some(verdict) = verdict {
-            table = table.with_note(&verdict);
-        }
-        print(|out| table.with_provenance(source).write(format, out))
-    }
-}
-
-#[derive(Serialize)]
-struct Report<A> {
-    #[serde(flatten)]
-    audit: A,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tolerance: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    check: Option<Check>,
-    /// Each already written out, which is far smaller than a tree of JSON values.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    decisions: Option<Vec<Option<Box<serde_json::value::RawValue>>>>,
 }

@@ -1,9 +1,9 @@
 //! `evpo describe`.
 
-use evpo::{Description, Result};
+use evpo::Result;
 
 use crate::options::QueryArgs;
-use crate::output::{Exit, print, print_json};
+use crate::output::{Exit, print};
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -19,23 +19,12 @@ pub struct Args {
     shared: QueryArgs<()>,
 }
 
-#[derive(serde::Serialize)]
-struct AtBelief<'a, B> {
-    #[serde(flatten)]
-    description: &'a Description,
-    belief: B,
-}
-
 pub fn run(args: &Args) -> Result<Exit> {
     let query = args.shared.query(None)?;
     let progress = Progress::start("describing", &query.limits);
-    let description = &query.solver().describe(&query.start, query.horizon().ok())?;
+    let description = query.solver().describe(&query.start, query.horizon().ok())?;
     drop(progress);
 
-    let (model, provenance) = (&query.model, &query.provenance);
-    match args.shared.format.table_format() {
-        Some(format) => print(|out| description.table(model, &query.start, provenance).write(format, out))?,
-        None => print_json(&provenance.document(AtBelief { description, belief: query.start.json(model) }))?,
-    }
+    print(|out| description.write(&query, args.shared.format.get(), out))?;
     Ok(description.stop.into())
 }

@@ -25,13 +25,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let query = args.shared.query(Some(args.shared.own.blind()?))?;
     let progress = Some(Progress::start("enumerating", &query.limits));
     let mut rows = query.solver().enumerate(&query.start, query.horizon()?, &query.blind)?;
-    print(|out| {
-        let out = Watched { out, progress, shares_terminal: io::stdout().is_terminal() };
-        match args.shared.format.table_format() {
-            Some(format) => rows.write(&query.provenance, format, out),
-            None => rows.write_json_lines(&query.provenance, out),
-        }
-    })?;
+    let shares_terminal = io::stdout().is_terminal();
+    print(|out| rows.write(&query, args.shared.format.get(), Watched { out, progress, shares_terminal }))?;
     if rows.is_cut_short() {
         notice("the list is cut short: more beliefs may be reachable");
     }

@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::process::ExitCode;
 
 use evpo::{Error, Result, Stop};
-use serde::Serialize;
 
 /// How a command ended, short of bad input.
 #[derive(Debug, Clone, Copy)]
@@ -92,14 +91,6 @@ pub fn print_with(write: impl FnOnce(&mut BufWriter<Stdout>) -> Result<()>) -> R
     let mut out = BufWriter::with_capacity(1 << 16, Stdout { lock: io::stdout().lock(), closed: false });
     let result = write(&mut out).and_then(|()| Ok(out.flush()?));
     if out.get_ref().closed { Ok(()) } else { result }
-}
-
-/// Prints one indented JSON document.
-pub fn print_json(document: &impl Serialize) -> Result<()> {
-    print(|out| {
-        serde_json::to_writer_pretty(&mut *out, document)?;
-        writeln!(out)
-    })
 }
 
 /// Writes a line to standard error, if anyone is reading it.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use evpo::Result;
 
 use crate::options::{BlindArgs, QueryArgs};
-use crate::output::{Exit, print, print_json};
+use crate::output::{Exit, print};
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -32,10 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let solutions = query.solve(&mut solver, args.certificate.as_deref())?;
     drop(progress);
 
-    match args.shared.format.table_format() {
-        Some(format) => print(|out| solutions.write(&query.model, &query.provenance, format, out))?,
-        None => print_json(&query.provenance.document(solutions.json(&query.model)))?,
-    }
+    print(|out| solutions.write(&query, args.shared.format.get(), out))?;
     // The process is about to end, and freeing a large search takes time.
     std::mem::forget(solver);
     Ok(solutions.stop().into())

@@ -4,7 +4,7 @@ use evpo::frontend::Query;
 use evpo::{Course, Episode, Error, HorizonMode, Result, Simulation};
 
 use crate::options::{BlindArgs, QueryArgs};
-use crate::output::{Exit, notice, print, print_json};
+use crate::output::{Exit, notice, print};
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -99,10 +99,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     })?;
     drop(progress);
 
-    match args.shared.format.table_format() {
-        Some(format) => print(|out| trace.write(&query.model, &query.provenance, format, out))?,
-        None => print_json(&query.provenance.document(trace.json(&query.model)))?,
-    }
+    print(|out| trace.write(&query, args.shared.format.get(), out))?;
     if done < length {
         notice(format_args!("the episode ends after {done} of its {length} steps"));
     }

@@ -7,7 +7,7 @@ use evpo::{Limits, Result};
 use indicatif::HumanBytes;
 
 use crate::options::{FormatArgs, ModelArgs, TimeLimit, parse_size, parse_time};
-use crate::output::{Exit, notice, print, print_json};
+use crate::output::{Exit, notice, print};
 use crate::progress::Progress;
 
 /// The exit code when a limit stopped the work.
@@ -57,15 +57,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let watch = |bytes| progress.set(format!("checked {}{of_all}", HumanBytes(bytes)));
     let outcome = evpo::verify_with(&args.certificate, model.as_ref(), &limits, watch);
     drop(progress);
-    let verified = match outcome {
-        Ok(verified) => verified,
-        Err(rejection) => return reject(rejection.fault, rejection.in_file(&args.certificate)),
-    };
-    match args.format.table_format() {
-        Some(format) => print(|out| verified.table().write(format, out))?,
-        None => print_json(&verified.json())?,
+    match outcome {
+        Ok(verified) => print(|out| verified.write(args.format.get(), out)).map(|()| Exit::Done),
+        Err(rejection) => reject(rejection.fault, rejection.in_file(&args.certificate)),
     }
-    Ok(Exit::Done)
 }
 
 fn reject(fault: Fault, error: evpo::Error) -> Result<Exit> {

@@ -61,7 +61,7 @@ fn error_cell(error: Value) -> Cell {
 }
 
 pub fn table(printed: &[Printed], run: &Run) -> Table {
-    let columns = [Cell::symbol("Q", Blind::NEVER), Q_FOREVER, EQPO]
+    let columns = [Cell::Symbol("Q", Blind::NEVER), Q_FOREVER, EQPO]
         .map(|name: Cell| [phrase!["post ", name.clone()], name.clone(), phrase![name, " error"]]);
     let mut table = Table::new(chain!(["t", "action"].map(Cell::from), columns.into_iter().flatten()));
     for row in printed {

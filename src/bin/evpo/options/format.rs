@@ -1,17 +1,18 @@
 //! The form of the output.
 
 use evpo::TableFormat;
+use evpo::frontend::Format;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct FormatArgs {
     /// The form of the output; JSON and CSV have every fraction in full
     #[arg(long, value_enum, default_value = "table", ignore_case = true, help_heading = "Output")]
-    format: Format,
+    format: Name,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum Name {
     #[value(alias = "text")]
     Table,
     #[value(alias = "jsonl")]
@@ -24,19 +25,18 @@ enum Format {
 }
 
 impl FormatArgs {
-    /// The kind of table asked for, or `None` for JSON.
-    pub fn table_format(&self) -> Option<TableFormat> {
+    pub fn get(&self) -> Format {
         match self.format {
-            Format::Table => Some(TableFormat::Text),
-            Format::Json => None,
-            Format::Csv => Some(TableFormat::Csv),
-            Format::Markdown => Some(TableFormat::Markdown),
-            Format::Latex => Some(TableFormat::Latex),
+            Name::Table => Format::Table(TableFormat::Text),
+            Name::Json => Format::Json,
+            Name::Csv => Format::Table(TableFormat::Csv),
+            Name::Markdown => Format::Table(TableFormat::Markdown),
+            Name::Latex => Format::Table(TableFormat::Latex),
         }
     }
 
     /// Whether the format gets pasted into a write-up, and so cites the command.
     pub fn cites_command(&self) -> bool {
-        !matches!(self.format, Format::Table | Format::Json)
+        !matches!(self.format, Name::Table | Name::Json)
     }
 }

@@ -1,12 +1,58 @@
 //! The tables of an audit.
 
+use std::io::{self, Write};
+
 use itertools::chain;
 
-use crate::audit::{Audit, Decision, DecisionLoss, Place, Quantity, ValueError};
+use super::solution::title;
+use super::{Cell, Format, Table, TableFormat, documents, phrase};
+use crate::audit::{Audit, Check, Decision, DecisionLoss, Place, Quantity, ValueError};
 use crate::model::Model;
-use crate::number::Value;
-use crate::output::{Cell, Table, phrase, title};
+use crate::number::{Rational, Value};
+use crate::query::Query;
 use crate::solver::Blind;
+
+/// An audit, and what to say about it.
+pub struct AuditOutput<'a> {
+    /// The audit.
+    pub audit: &'a Audit,
+    /// Adds whether the audit is within this.
+    pub tolerance: Option<&'a Rational>,
+    /// Lists every decision: in a table, in place of the figures.
+    pub decisions: bool,
+}
+
+impl AuditOutput<'_> {
+    /// Writes the table or the JSON.
+    pub fn write(&self, query: &Query, format: Format, out: impl Write) -> io::Result<()> {
+        let (&Self { audit, tolerance, decisions }, model) = (self, &*query.model);
+        let Format::Table(format) = format else {
+            return format.write_json(documents::audit(audit, tolerance, decisions, model), query, out);
+        };
+        let mut table = if decisions { audit.decision_table(model) } else { audit.table(model) };
+        if let Some(outcome) = self.outcome().filter(|_| !decisions) {
+            table.note(outcome);
+        }
+        table.with_provenance(&query.provenance).write(format, out)
+    }
+
+    /// The sentences that `format` has no place for.
+    pub fn remarks_left_out(&self, format: Format) -> impl Iterator<Item = String> {
+        let left_out = matches!(format, Format::Table(table) if table == TableFormat::Csv || self.decisions);
+        self.audit.remarks().chain(self.outcome()).filter(move |_| left_out)
+    }
+
+    fn outcome(&self) -> Option<String> {
+        let tolerance = self.tolerance?;
+        Some(match self.audit.check(tolerance) {
+            Check::Pass => format!("PASS: nothing exceeds the tolerance of {tolerance}."),
+            Check::Fail => format!("FAIL: the tolerance of {tolerance} is exceeded."),
+            Check::Undecided => {
+                format!("UNDECIDED: a limit left open whether the tolerance of {tolerance} is exceeded.")
+            }
+        })
+    }
+}
 
 impl Audit {
     /// A row for each figure, with the worst cases, the hints and the notes below.
@@ -42,7 +88,7 @@ impl Audit {
     }
 
     /// Whether the audit is partial, then the hints and the notes, as sentences.
-    pub fn remarks(&self) -> impl Iterator<Item = String> {
+    fn remarks(&self) -> impl Iterator<Item = String> {
         let partial = self.is_partial.then(|| {
             let beliefs = if self.beliefs_audited == 1 { "belief was" } else { "beliefs were" };
             format!(
@@ -55,7 +101,7 @@ impl Audit {
     }
 
     /// A row for each decision.
-    pub fn decision_table(&self, model: &Model) -> Table {
+    fn decision_table(&self, model: &Model) -> Table {
         let mut table = Table::new(["steps_left", "history", "belief", "chosen", "best", "loss"])
             .titled(phrase!("Decisions on ", title(model, self.horizon)));
         for decision @ Decision { place, .. } in self.decision_loss.iter().flat_map(|loss| &loss.decisions) {
@@ -77,9 +123,9 @@ impl Audit {
 
 fn symbol(quantity: Quantity) -> Cell {
     match quantity {
-        Quantity::V => Cell::symbol("V", Blind::NEVER),
-        Quantity::Q(blind) => Cell::symbol("Q", blind),
-        Quantity::Eqpo(blind) => Cell::symbol("EQPO", blind),
+        Quantity::V => Cell::Symbol("V", Blind::NEVER),
+        Quantity::Q(blind) => Cell::Symbol("Q", blind),
+        Quantity::Eqpo(blind) => Cell::Symbol("EQPO", blind),
     }
 }
 
