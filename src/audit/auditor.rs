@@ -1,19 +1,9 @@
-//! The terms of an audit, and its first half: gathering the solver's answers.
+//! The terms of an audit.
 
-use std::time::Instant;
-
-use super::estimates::EstimateTable;
-use super::findings::Audit;
-use super::interview::Interview;
-use super::policy::{Deadline, Policy, Values};
-use super::walk::{Walk, Walker};
-use crate::error::Result;
+use super::policy::Values;
 use crate::model::{Belief, Model};
 use crate::number::{Exact, to_exact};
-use crate::solver::{Limits, Solver, check_horizon};
-
-/// The share of the time limit that the solver under test may take. The exact solver gets the rest.
-const ASKING_SHARE: f64 = 0.75;
+use crate::solver::Limits;
 
 /// The terms of an audit.
 ///
@@ -60,43 +50,8 @@ impl<'m> Auditor<'m> {
         }
     }
 
-    /// Audits a solver that can be asked.
-    pub fn policy(&self, policy: &mut dyn Policy) -> Result<Audit> {
-        self.interview(policy)?.judge()
-    }
-
-    /// The part of [`policy`](Self::policy) that needs the solver.
-    pub fn interview(&self, policy: &mut dyn Policy) -> Result<Interview<'_>> {
-        let started = Instant::now();
-        let walk = self.follow(policy, started)?;
-        Ok(Interview { auditor: self, is_cut_short: walk.stop.is_some(), walk, values: policy.values(), started })
-    }
-
-    /// Audits every row of a table. It has a regret too if it covers each belief that its own choices reach.
-    pub fn table(&self, table: &EstimateTable) -> Result<Audit> {
-        let started = Instant::now();
-        let visits = table.visits(self)?;
-        let on_policy = Self { all_beliefs: false, also_at: Vec::new(), ..self.clone() };
-        let mut walk = on_policy.follow(&mut table.lookup(&visits, self.by_history), started)?;
-        walk.notes.extend(table.notes().iter().cloned());
-        Interview { auditor: self, walk: Walk { visits, ..walk }, is_cut_short: false, values: Values::Finite, started }
-            .judge()
-    }
-
     /// What the agent may know before it first acts, with the chance of each.
     pub(super) fn starts(&self) -> Vec<(Exact, Belief)> {
         self.model.start_cases(&self.start).into_iter().map(|case| (to_exact(&case.probability), case.belief)).collect()
-    }
-
-    fn follow(&self, policy: &mut dyn Policy, started: Instant) -> Result<Walk> {
-        for (belief, steps) in
-            self.also_at.iter().map(|(belief, steps)| (belief, *steps)).chain([(&self.start, self.horizon)])
-        {
-            self.model.check_belief(belief).and(check_horizon(steps))?;
-        }
-        let at = self.limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE)));
-        let deadline = Deadline::new(at, &self.limits);
-        let bytes = Solver::new(self.model, &self.limits).memory_limit() / 3;
-        Walker::new(self, &deadline, bytes).follow(policy, &self.starts())
     }
 }

@@ -1,4 +1,4 @@
-//! The second half of an audit: judges the solver's answers against the exact solution.
+//! Gathers a solver's answers, and judges them against the exact solution.
 
 use std::borrow::Cow;
 use std::time::Instant;
@@ -11,9 +11,9 @@ use super::findings::{Audit, InfiniteHorizon};
 use super::hints::{hints, sample};
 use super::infinite::infinite_horizon_value;
 use super::place::Place;
-use super::policy::Values;
+use super::policy::{Policy, Values};
 use super::score::Scores;
-use super::walk::{Visit, Walk};
+use super::walk::{Visit, Walk, Walker};
 use crate::error::{Error, Result};
 use crate::information::CaseSolutions;
 use crate::model::Belief;
@@ -32,6 +32,20 @@ pub struct Interview<'a> {
     /// What the solver says that its numbers stand for.
     pub(super) values: Values,
     pub(super) started: Instant,
+}
+
+impl Auditor<'_> {
+    /// Audits a solver that can be asked.
+    pub fn policy(&self, policy: &mut dyn Policy) -> Result<Audit> {
+        self.interview(policy)?.judge()
+    }
+
+    /// The part of [`policy`](Self::policy) that needs the solver.
+    pub fn interview(&self, policy: &mut dyn Policy) -> Result<Interview<'_>> {
+        let started = Instant::now();
+        let walk = Walker::follow(self, policy, started)?;
+        Ok(Interview { auditor: self, is_cut_short: walk.stop.is_some(), walk, values: policy.values(), started })
+    }
 }
 
 impl Interview<'_> {

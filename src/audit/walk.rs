@@ -4,6 +4,7 @@
 //! that end in the same belief and memory share a node, so the policy is asked once there.
 
 use std::hash::BuildHasher;
+use std::time::Instant;
 
 use dashu_base::BitTest;
 use hashbrown::hash_table::Entry;
@@ -17,8 +18,10 @@ use super::policy::{Deadline, Policy, Question};
 use crate::error::{Error, Result};
 use crate::model::Belief;
 use crate::number::{Exact, Value, gcd_ticks};
-use crate::solver::{Range, Stop, TICKS_PER_UNIT};
+use crate::solver::{Range, Solver, Stop, TICKS_PER_UNIT, check_horizon};
 
+/// The share of the time limit that the solver under test may take. The exact solver gets the rest.
+const ASKING_SHARE: f64 = 0.75;
 /// The work charged for each entry of a belief, to be on a par with the solver's units.
 const WORK_PER_ENTRY: u64 = 40;
 
@@ -81,7 +84,7 @@ impl Layer {
 
 pub(super) struct Walker<'a> {
     auditor: &'a Auditor<'a>,
-    deadline: &'a Deadline,
+    deadline: Deadline,
     bytes_left: u64,
     work: u64,
     gain: Exact,
@@ -90,19 +93,25 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(auditor: &'a Auditor<'a>, deadline: &'a Deadline, bytes: u64) -> Self {
-        let walk = Walk::default();
-        Self { auditor, deadline, bytes_left: bytes, work: 0, gain: Exact::ZERO, undecided: false, walk }
+    /// Follows `policy` from the start of an audit that began at `started`, then asks it about any other beliefs.
+    pub fn follow(auditor: &'a Auditor, policy: &mut dyn Policy, started: Instant) -> Result<Walk> {
+        let Auditor { model, horizon, start, limits, also_at, .. } = auditor;
+        for (belief, steps) in also_at.iter().map(|(belief, steps)| (belief, steps)).chain([(start, horizon)]) {
+            model.check_belief(belief).and(check_horizon(*steps))?;
+        }
+        let deadline =
+            Deadline::new(limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE))), limits);
+        let (bytes_left, walk) = (Solver::new(model, limits).memory_limit() / 3, Walk::default());
+        Self { auditor, deadline, bytes_left, work: 0, gain: Exact::ZERO, undecided: false, walk }.run(policy)
     }
 
-    /// Follows `policy` from the weighted `starts`, then asks it about the auditor's other beliefs.
-    pub fn follow(mut self, policy: &mut dyn Policy, starts: &[(Exact, Belief)]) -> Result<Walk> {
-        let root = |(mass, belief): &(Exact, Belief)| Node {
-            place: Place::new(belief.clone(), self.auditor.horizon, Some(Trail::default())),
+    fn run(mut self, policy: &mut dyn Policy) -> Result<Walk> {
+        let root = |(mass, belief)| Node {
+            place: Place::new(belief, self.auditor.horizon, Some(Trail::default())),
             memory: 0,
-            mass: Some(mass.clone()),
+            mass: Some(mass),
         };
-        let mut nodes: Vec<Node> = starts.iter().map(root).collect();
+        let mut nodes: Vec<Node> = self.auditor.starts().into_iter().map(root).collect();
         let mut unexplored = Value::ZERO;
         while !nodes.is_empty() {
             let (steps_left, mut next, mut skipped) = (nodes[0].place.steps_left, Layer::default(), Exact::ZERO);
@@ -138,7 +147,7 @@ impl<'a> Walker<'a> {
         }
         let model = self.auditor.model;
         self.deadline.begin_question();
-        let answer = policy.answer(&Question::new(model, place, memory, self.deadline));
+        let answer = policy.answer(&Question::new(model, place, memory, &self.deadline));
         match (answer.and_then(|answer| answer.settled(model)), self.deadline.expired()) {
             (Ok(answer), _) => Ok(Some(answer)),
             (Err(error), _) if error.is_internal() => Err(error),
@@ -162,7 +171,7 @@ impl<'a> Walker<'a> {
 
     fn expand(&mut self, policy: &dyn Policy, node: Node, answer: Answer, next: &mut Layer) -> Result<()> {
         let (model, place) = (self.auditor.model, &node.place);
-        let question = Question::new(model, place, node.memory, self.deadline);
+        let question = Question::new(model, place, node.memory, &self.deadline);
         let last_step = place.steps_left == 1;
         self.undecided |= node.mass.is_some() && answer.choice.is_none();
         for action in model.actions().iter() {

@@ -11,7 +11,7 @@ use crate::information::{ActionSolution, Provenance, Solution};
 use crate::model::{Belief, Model};
 use crate::number::Value;
 use crate::solver::{Blind, Limits, Solver, Stop};
-use crate::trace::{Episode, Trace};
+use crate::trace::{Episode, Trace, World};
 
 /// One episode of one model.
 pub(super) struct Run {
@@ -68,7 +68,7 @@ impl<'a> Crew<'a> {
 
     /// Three jobs. The first step is solved again at each of `horizons`.
     pub fn study(&self, model: &Model, start: &Belief, episode: &Episode, horizons: &[usize]) -> Result<Study> {
-        let belief = episode.first_belief(model, start)?;
+        let (_, belief) = World::begin(model, start, &episode.course)?;
         let sweep_blindness = || {
             let blind: Vec<_> =
                 chain!(ladder(episode.horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();

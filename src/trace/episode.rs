@@ -1,8 +1,7 @@
 //! Which episode to follow.
 
-use super::World;
 use crate::error::{Error, Result};
-use crate::model::{Action, Belief, History, Model, State};
+use crate::model::{Action, History, Model, State};
 use crate::solver::{Blind, check_horizon};
 
 /// The most steps in one episode.
@@ -83,11 +82,6 @@ impl Episode {
                 .with_help(format!("give a horizon of at least {length}, or let it recede")));
         }
         Ok(length)
-    }
-
-    /// The belief at the first step: `start`, once any fully observed variables are seen.
-    pub(crate) fn first_belief(&self, model: &Model, start: &Belief) -> Result<Belief> {
-        World::begin(model, start, &self.course).map(|(_, belief)| belief)
     }
 
     /// Step `t` may take one part in this many of the time left. The first step builds tables that the others reuse,

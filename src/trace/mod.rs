@@ -8,7 +8,7 @@ use std::fmt;
 
 pub(crate) use entropy::compare_entropy;
 pub use episode::{Course, Episode, HorizonMode, Simulation};
-use world::World;
+pub(crate) use world::World;
 
 use crate::error::Result;
 use crate::information::{ActionSolution, Budget, Solution, Standing, Verdict, heap_bytes};

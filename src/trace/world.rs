@@ -8,7 +8,7 @@ use super::{Course, Simulation};
 use crate::error::{Error, Result, excerpt};
 use crate::model::{Action, Belief, Distribution, History, Index, Key, Model, Observation, State};
 
-pub(super) enum World<'a> {
+pub(crate) enum World<'a> {
     Simulated {
         model: &'a Model,
         opening: &'a [Action],

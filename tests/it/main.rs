@@ -5,6 +5,7 @@ mod certificates;
 mod commands;
 mod corpus;
 mod formats;
+mod layers;
 mod query;
 mod reference;
 mod released;

@@ -1,95 +1,52 @@
-//! A table of a solver's estimates, read from CSV.
+//! Audits a table of a solver's estimates, read from CSV.
 
 mod columns;
 mod header;
 mod lookup;
 mod numbers;
 mod rows;
+mod table;
 
-use std::path::Path;
+use std::time::Instant;
 
 use hashbrown::HashMap;
+use lookup::Lookup;
+pub use table::EstimateTable;
+use table::{Address, Entry};
 
-use super::answer::Answer;
 use super::auditor::Auditor;
+use super::findings::Audit;
+use super::interview::Interview;
 use super::place::{Place, Trail};
-use super::policy::Policy;
-use super::walk::Visit;
+use super::policy::Values;
+use super::walk::{Visit, Walk, Walker};
 use crate::error::{Error, Result, excerpt};
-use crate::formats::read_text;
 use crate::model::limits::Size;
 use crate::model::{Action, Belief, History, Model, Observation};
 
-/// A solver's estimates at some beliefs. Columns are matched by name; `docs/audit.md` lists them.
-#[derive(Debug, Clone)]
-pub struct EstimateTable {
-    file: String,
-    entries: Vec<Entry>,
-    /// The most decimal places in any written probability.
-    decimals: usize,
-    notes: Vec<String>,
-}
-
-/// Where a row says that it is.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Address {
-    steps_left: Option<usize>,
-    history: Option<History>,
-    belief: Option<Belief>,
-}
-
-/// One answer: a row, or a row for each action.
-#[derive(Debug, Clone)]
-struct Entry {
-    line: usize,
-    address: Address,
-    answer: Answer,
+impl Auditor<'_> {
+    /// Audits every row of a table. It has a regret too if it covers each belief that its own choices reach.
+    pub fn table(&self, table: &EstimateTable) -> Result<Audit> {
+        let (started, mut tree) = (Instant::now(), HistoryTree::new(self));
+        let visit = |entry: &Entry| {
+            let place = table.place(entry, self, &mut tree);
+            let visit = place.and_then(|place| Ok(Visit { place, answer: entry.answer.clone().settled(self.model)? }));
+            visit.map_err(|error| error.in_file(&table.file).at_line(entry.line))
+        };
+        let visits: Vec<Visit> = table.entries.iter().map(visit).collect::<Result<_>>()?;
+        drop(tree);
+        // A belief with one or two decimals is more likely exact than rounded.
+        let mut lookup = Lookup::new(&visits, self.by_history, (table.decimals >= 3).then(|| table.rounding()));
+        let on_policy = Self { all_beliefs: false, also_at: Vec::new(), ..self.clone() };
+        let mut walk = Walker::follow(&on_policy, &mut lookup, started)?;
+        drop(lookup);
+        walk.notes.extend(table.notes.iter().cloned());
+        Interview { auditor: self, walk: Walk { visits, ..walk }, is_cut_short: false, values: Values::Finite, started }
+            .judge()
+    }
 }
 
 impl EstimateTable {
-    /// Reads a CSV file. `-` is standard input.
-    pub fn read(model: &Model, path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(model, &path.display().to_string(), &read_text(path)?)
-    }
-
-    /// Reads CSV `text`, which messages call `file`.
-    pub fn parse(model: &Model, file: &str, text: &str) -> Result<Self> {
-        rows::read(model, file, text).map_err(|error| error.in_file(file))
-    }
-
-    /// The most steps left in any row, if the table has such a column.
-    pub fn horizon(&self) -> Option<usize> {
-        self.entries.iter().filter_map(|entry| entry.address.steps_left).max()
-    }
-
-    pub(super) fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// The table as a policy, given its `visits`.
-    pub(super) fn lookup<'a>(&self, visits: &'a [Visit], by_history: bool) -> impl Policy + use<'a> {
-        // A belief with one or two decimals is more likely exact than rounded.
-        lookup::Lookup::new(visits, by_history, (self.decimals >= 3).then(|| self.rounding()))
-    }
-
-    /// How far a written probability may be from the true one. Single precision sets the floor.
-    fn rounding(&self) -> f64 {
-        if self.decimals == 0 { 0.0 } else { 0.1f64.powi(self.decimals.min(6) as i32) }
-    }
-
-    /// Each entry at its exact belief.
-    pub(super) fn visits(&self, auditor: &Auditor) -> Result<Vec<Visit>> {
-        let mut tree = HistoryTree::new(auditor);
-        let visit = |entry: &Entry| {
-            let place = self.place(entry, auditor, &mut tree);
-            let visit =
-                place.and_then(|place| Ok(Visit { place, answer: entry.answer.clone().settled(auditor.model)? }));
-            visit.map_err(|error| error.in_file(&self.file).at_line(entry.line))
-        };
-        self.entries.iter().map(visit).collect()
-    }
-
     fn place(&self, entry: &Entry, auditor: &Auditor, tree: &mut HistoryTree) -> Result<Place> {
         let Address { steps_left, history, belief } = &entry.address;
         let taken = history.as_ref().map_or(0, |history| history.0.len());

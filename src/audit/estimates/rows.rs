@@ -1,15 +1,18 @@
 //! Reads the rows of a table into answers.
 
+use std::path::Path;
+
 use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::columns::{Column, Vocabulary, fold};
 use super::header::{Header, cells, records};
 use super::numbers::Numbers;
-use super::{Address, Entry, EstimateTable};
+use super::table::{Address, Entry, EstimateTable};
 use crate::audit::answer::Estimate;
 use crate::audit::{Answer, Quantity};
 use crate::error::{Error, Result, excerpt};
+use crate::formats::read_text;
 use crate::model::limits::Size;
 use crate::model::{Action, Belief, Distribution, History, Model, State};
 use crate::number::{Exact, Literal};
@@ -18,7 +21,20 @@ use crate::solver::check_horizon;
 /// What a row counts towards the size limit, beside its cells.
 const ROW_SIZE: usize = 8;
 
-pub(super) fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
+impl EstimateTable {
+    /// Reads a CSV file. `-` is standard input.
+    pub fn read(model: &Model, path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(model, &path.display().to_string(), &read_text(path)?)
+    }
+
+    /// Reads CSV `text`, which messages call `file`.
+    pub fn parse(model: &Model, file: &str, text: &str) -> Result<Self> {
+        read(model, file, text).map_err(|error| error.in_file(file))
+    }
+}
+
+fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
     let vocabulary = Vocabulary::new(model);
     let text = if text.contains('\n') { text.into() } else { std::borrow::Cow::from(text.replace('\r', "\n")) };
     let header = Header::find(&text, &vocabulary)?;

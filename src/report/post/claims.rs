@@ -6,7 +6,7 @@ use itertools::{Itertools, chain};
 
 use super::experiments::{Experiments, HORIZON};
 use super::logic::{Claim, Truth, all, at_most, equal, implies, less, not};
-use super::{noisy_claims, published};
+use super::published;
 use crate::error::Result;
 use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::number::{Exact, Value};
@@ -16,9 +16,10 @@ use crate::report::study::{Run, Study, epistemic, pragmatic};
 use crate::solver::Blind;
 use crate::trace::{Label, Step, compare_entropy};
 
+/// The claims that need no episode of the noisy grid.
 pub fn claims(experiments: &Experiments) -> Result<Vec<Claim>> {
     let (t_maze, invisible) = (experiments.t_maze.run(), experiments.invisible_goal.run());
-    let exact = [
+    Ok(vec![
         two_epistemic_moves(t_maze)?,
         up_against_down(t_maze)?,
         up_loses_one_step(&experiments.t_maze.study)?,
@@ -29,9 +30,7 @@ pub fn claims(experiments: &Experiments) -> Result<Vec<Claim>> {
         falls_with_entropy([t_maze, invisible]),
         forever_beats_one([t_maze, invisible]),
         observability(experiments),
-    ];
-    let noisy = experiments.noisy_grid.iter().flat_map(|runs| noisy_claims::claims(runs, [t_maze, invisible]));
-    Ok(chain!(exact, noisy).collect())
+    ])
 }
 
 pub fn table(claims: &[Claim]) -> Table {

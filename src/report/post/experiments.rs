@@ -3,7 +3,6 @@
 use itertools::{Itertools, chain};
 use rayon::prelude::*;
 
-use super::PostScope;
 use crate::agents::{Agent, AgentSettings};
 use crate::audit::{Audit, Auditor};
 use crate::error::{Error, Result};
@@ -20,6 +19,15 @@ const LAST_HORIZON: usize = 13;
 pub const SIGMAS: [&str; 4] = ["1/100", "1/2", "1", "3/2"];
 /// The position in [`SIGMAS`] of the noise that the post's maps show.
 pub const SHOWN_SIGMA: usize = 2;
+
+/// Which of the post's experiments to redo.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PostScope {
+    /// All three environments.
+    Everything,
+    /// The T-maze and the invisible goal, which take a moment and are always exact.
+    WithoutNoisyGrid,
+}
 
 /// An episode that the post draws. Where optimal actions tie, its agent does not always take the first.
 struct Script {

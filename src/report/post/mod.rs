@@ -9,18 +9,10 @@ mod page;
 mod published;
 
 use experiments::Experiments;
+pub use experiments::PostScope;
 
 use super::{Report, ReportSettings};
 use crate::error::Result;
-
-/// Which of the post's experiments to redo.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PostScope {
-    /// All three environments.
-    Everything,
-    /// The T-maze and the invisible goal, which take a moment and are always exact.
-    WithoutNoisyGrid,
-}
 
 impl Report {
     /// The report on the post's experiments and claims. The limits apply to the noisy grid alone.

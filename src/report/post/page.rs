@@ -2,10 +2,10 @@
 
 use itertools::{Itertools, chain};
 
-use super::claims;
 use super::experiments::{Environment, Experiments, HORIZON, SHOWN_SIGMA, SIGMAS};
 use super::logic::Claim;
 use super::published::{self, Printed};
+use super::{claims, noisy_claims};
 use crate::error::Result;
 use crate::number::Value;
 use crate::output::{Cell, Table, phrase};
@@ -25,7 +25,8 @@ const PATH_CAPTION: &str = "The agent's path, and what it believes along the way
 pub fn compose(experiments: &Experiments, command: &str) -> Result<Report> {
     let (t_maze, invisible) = (&experiments.t_maze, &experiments.invisible_goal);
     let noisy = experiments.noisy_grid.iter().flatten();
-    let runs = chain!([t_maze.run(), invisible.run()], noisy, [&experiments.noisy_model]).collect_vec();
+    let exact = [t_maze.run(), invisible.run()];
+    let runs = chain!(exact, noisy, [&experiments.noisy_model]).collect_vec();
     let mut document = Document::new("Which actions are taken only to learn?".to_owned(), command);
     lead(&mut document, t_maze.run())?;
     document.heading("What this report is");
@@ -42,7 +43,9 @@ pub fn compose(experiments: &Experiments, command: &str) -> Result<Report> {
         Q_FOREVER,
         ", and EQ|PO is Q."
     ]);
-    judge(&mut document, &claims::claims(experiments)?, &runs);
+    let mut claims = claims::claims(experiments)?;
+    claims.extend(experiments.noisy_grid.iter().flat_map(|noisy| noisy_claims::claims(noisy, exact)));
+    judge(&mut document, &claims, &runs);
     t_maze_section(&mut document, t_maze.run())?;
     invisible_goal_section(&mut document, experiments)?;
     noisy_grid_section(&mut document, experiments.noisy_grid.as_deref())?;

@@ -1,0 +1,59 @@
+//! Imports point down the table in docs/architecture.md.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The library's top-level modules, from the highest. Each may import only those after it.
+const LAYERS: &[&str] = &[
+    "report",
+    "output",
+    "query",
+    "trace",
+    "agents",
+    "audit",
+    "verify",
+    "information",
+    "solver",
+    "file",
+    "formats",
+    "builtin",
+    "model",
+    "number",
+    "error",
+    "leftovers",
+    "checker",
+];
+
+/// The Rust files at or below `path`.
+fn sources(path: PathBuf) -> Vec<PathBuf> {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter(path.extension().is_some_and(|extension| extension == "rs").then_some(path)),
+    }
+}
+
+/// The word after each `crate::` outside comments and unit tests. A path written in place counts as a `use` does.
+fn imports(code: &str) -> impl Iterator<Item = &str> {
+    let lines =
+        code.lines().take_while(|line| *line != "mod tests {").filter(|line| !line.trim_start().starts_with("//"));
+    let paths = lines.flat_map(|line| line.split("crate::").skip(1));
+    paths.flat_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+}
+
+#[test]
+fn no_module_imports_from_a_higher_layer() {
+    let (root, mut checked) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), 0);
+    for file in sources(root.clone()) {
+        let top = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_string_lossy();
+        let module = top.trim_end_matches(".rs");
+        if ["bin", "lib"].contains(&module) {
+            continue;
+        }
+        let layer = LAYERS.iter().position(|name| *name == module).unwrap_or_else(|| panic!("`{module}` has no layer"));
+        for import in imports(&fs::read_to_string(&file).unwrap()) {
+            assert!(LAYERS[layer..].contains(&import), "{} imports `crate::{import}`", file.display());
+            checked += 1;
+        }
+    }
+    assert!(checked > LAYERS.len(), "only {checked} imports were found");
+}
