@@ -15,7 +15,7 @@
 //! ```
 
 mod agents;
-mod audit;
+pub mod audit;
 mod builtin;
 pub mod checker;
 mod error;
@@ -29,39 +29,40 @@ mod output;
 mod query;
 mod report;
 mod solver;
-mod trace;
+pub mod trace;
 mod verify;
 
 pub use agents::{Agent, AgentSettings};
 pub use audit::{
-    AlphaVectors, Answer, Audit, Auditor, Check, Comparison, Decision, DecisionLoss, EstimateTable, Hint,
-    InfiniteHorizon, Interview, Place, Policy, PolicyGraph, Program, Quantity, Question, ValueError, Values,
+    AlphaVectors, Answer, Audit, Auditor, Check, EstimateTable, Policy, PolicyGraph, Program, Question,
     infinite_horizon_value,
 };
 pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
 pub use information::{
-    ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Provenance, Reached, Solution,
-    Standing, Verdict,
+    ActionSolution, CaseSolutions, Description, Enumeration, Observability, OneStage, Reached, Solution, Standing,
+    Verdict,
 };
-pub use leftovers::exit_now;
 pub use model::{
     Action, Belief, Distribution, History, Index, Key, Model, ModelBuilder, Names, Observation, Repairs, Sense,
-    StartCase, State, within_memory,
+    StartCase, State,
 };
 pub use number::{Number, Rational, Value, parse_number};
 pub use output::{Table, TableFormat};
-pub use report::{Mismatch, PostScope, Report, ReportSettings, Written};
 pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
-pub use trace::{Course, Episode, HorizonMode, Label, Simulation, Step, Trace};
-pub use verify::{Verified, verify, verify_with};
+pub use verify::{Verified, verify};
 
 /// What the command line and the Python module are built from. Other programs should not need it.
 pub mod frontend {
     pub use crate::file::write_file;
+    pub use crate::information::Provenance;
+    pub use crate::leftovers::exit_now;
+    pub use crate::model::within_memory;
     pub use crate::output::{AuditOutput, Format};
     pub use crate::query::{GivenBelief, GivenLimits, Input, Interface, Query, Request, SolverFile, SolverUnderTest};
+    pub use crate::report::{PostScope, Report, ReportSettings};
+    pub use crate::verify::verify_with;
 }
 
 #[cfg(doctest)]

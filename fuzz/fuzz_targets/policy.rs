@@ -1,7 +1,8 @@
 //! The reader of SARSOP's `.policy` files.
 #![no_main]
 
-use evpo::{AlphaVectors, Values};
+use evpo::AlphaVectors;
+use evpo::audit::Values;
 use evpo_fuzz::{TIGER, auditor, save};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

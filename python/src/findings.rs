@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use evpo::Check;
+use evpo::audit::Place;
 use evpo::frontend::{AuditOutput, Query};
-use evpo::{Check, Place};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Pairs};
@@ -57,7 +58,7 @@ impl Audit {
     /// The error in each quantity that the solver estimated, by name: `q`, `q_inf`, `eqpo_inf`, `v`.
     #[getter]
     fn value_error(&self) -> Pairs<String, ValueError> {
-        let entry = |error: &evpo::ValueError| {
+        let entry = |error: &evpo::audit::ValueError| {
             (error.quantity.to_string(), ValueError { query: self.query.clone(), error: error.clone() })
         };
         self.audit.value_errors.iter().map(entry).collect()
@@ -129,7 +130,7 @@ impl Audit {
 }
 
 impl Audit {
-    fn decision(&self, decision: &evpo::Decision) -> Decision {
+    fn decision(&self, decision: &evpo::audit::Decision) -> Decision {
         Decision { query: self.query.clone(), decision: decision.clone() }
     }
 }
@@ -161,7 +162,7 @@ fn history(query: &Query, place: &Place) -> Option<Vec<(String, String)>> {
 #[derive(Clone)]
 pub struct Decision {
     query: Arc<Query>,
-    decision: evpo::Decision,
+    decision: evpo::audit::Decision,
 }
 
 #[pymethods]
@@ -208,7 +209,7 @@ impl Decision {
 #[pyclass(frozen, name = "EstimateError", module = "evpo")]
 pub struct ValueError {
     query: Arc<Query>,
-    error: evpo::ValueError,
+    error: evpo::audit::ValueError,
 }
 
 #[pymethods]

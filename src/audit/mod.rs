@@ -1,7 +1,7 @@
 //! Says exactly how wrong an approximate solver is.
 //!
-//! A solver is a [`Policy`] or an [`EstimateTable`]. An [`Auditor`] gathers its answers by following it (`walk`),
-//! compares each with the exact solution (`score`), and returns an [`Audit`].
+//! A solver is a [`Policy`] or an [`EstimateTable`]. An [`Auditor`] gathers its answers by following it,
+//! compares each with the exact solution, and returns an [`Audit`].
 
 mod answer;
 mod auditor;

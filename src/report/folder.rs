@@ -4,9 +4,9 @@
 //! that was edited is lost.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Component, Path};
-use std::{fmt, fs};
 
 use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
@@ -32,37 +32,6 @@ struct Manifest {
     replacing: BTreeMap<String, String>,
 }
 
-/// What [`Report::write`] did beyond writing.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Written {
-    /// The new names of files of an earlier report that had been edited, and were moved aside.
-    pub moved: Vec<String>,
-    /// Unedited files of an earlier report that this one lacks, and that were removed.
-    pub removed: Vec<String>,
-}
-
-/// One way in which a folder differs from a report.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Mismatch {
-    /// The folder was written by this other command.
-    Command(String),
-    /// This file is not there.
-    Missing(String),
-    /// This file belongs to an earlier report, and not to this one.
-    Leftover(String),
-    /// A file's text differs.
-    Changed {
-        /// The file.
-        path: String,
-        /// The first line that differs, counted from 1.
-        line: usize,
-        /// The part of that line where the difference begins.
-        found: String,
-        /// What the report has there.
-        expected: String,
-    },
-}
-
 impl Report {
     /// Refuses a folder that no report can be written into, so that a caller can learn it before the slow work.
     pub fn admits(folder: &Path) -> Result<()> {
@@ -71,14 +40,16 @@ impl Report {
     }
 
     /// Writes every file into `folder`. If one would replace a file that evpo did not write, it writes none.
-    pub fn write(&self, folder: &Path) -> Result<Written> {
+    ///
+    /// Returns a note on each file of an earlier report that it moved aside, and one on those that it removed.
+    pub fn write(&self, folder: &Path) -> Result<Vec<String>> {
         let earlier = Manifest::read(folder)?.unwrap_or_default();
         self.files().try_for_each(|(path, text)| earlier.may_write(folder, path, Some(text)))?;
         for parent in self.files.keys().filter_map(|path| Path::new(path).parent()).unique() {
             let parent = folder.join(parent);
             fs::create_dir_all(&parent).map_err(|error| Error::from(error).in_file(parent.display()))?;
         }
-        let (mut written, mut replacing) = (Written::default(), BTreeMap::new());
+        let (mut notes, mut removed, mut replacing) = (Vec::new(), 0, BTreeMap::new());
         for (path, recorded) in &earlier.files {
             let (file, new) = (folder.join(path), self.file(path));
             let Some(found) = read(&file)?.filter(|text| Some(text.as_str()) != new).map(|text| digest(&text)) else {
@@ -90,13 +61,13 @@ impl Report {
                 (false, Some(_)) => drop(replacing.insert(path.clone(), found)),
                 (false, None) => {
                     fs::remove_file(&file).map_err(in_file)?;
-                    written.removed.push(path.clone());
+                    removed += 1;
                 }
                 (true, Some(_)) => {
                     let mut names = (1u32..).map(|n| format!("{path}.edited-{n}"));
                     let spare = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
                     fs::rename(&file, folder.join(&spare)).map_err(in_file)?;
-                    written.moved.push(spare);
+                    notes.push(format!("an edited file was moved aside, to {spare}"));
                 }
                 (true, None) => {}
             }
@@ -108,23 +79,26 @@ impl Report {
         manifest.write(folder)?;
         self.files().try_for_each(|(path, text)| update(&folder.join(path), text))?;
         Manifest { replacing: BTreeMap::new(), ..manifest }.write(folder)?;
-        Ok(written)
+        notes.extend(
+            (removed > 0).then(|| format!("removed {removed} files of the earlier report that this one lacks")),
+        );
+        Ok(notes)
     }
 
-    /// How `folder` differs from this report. It changes nothing.
-    pub fn check(&self, folder: &Path) -> Result<Vec<Mismatch>> {
+    /// A line for each way in which `folder` differs from this report. It changes nothing.
+    pub fn check(&self, folder: &Path) -> Result<Vec<String>> {
         let mut mismatches = Vec::new();
         for (path, expected) in self.files() {
             match read(&folder.join(path))? {
                 Some(found) => mismatches.extend(first_difference(path, &found, expected)),
-                None => mismatches.push(Mismatch::Missing(path.to_owned())),
+                None => mismatches.push(format!("{path}: missing")),
             }
         }
         if let Some(Manifest { command, files, .. }) = Manifest::read(folder)? {
             let left = files.into_keys().filter(|path| self.file(path).is_none() && folder.join(path).exists());
-            mismatches.extend(left.map(Mismatch::Leftover));
+            mismatches.extend(left.map(|path| format!("{}: left over from an earlier report", excerpt(&path))));
             if command != self.command && !mismatches.is_empty() {
-                mismatches.insert(0, Mismatch::Command(command));
+                mismatches.insert(0, format!("written by another command: {}", command.replace(char::is_control, " ")));
             }
         }
         Ok(mismatches)
@@ -186,27 +160,12 @@ fn digest(text: &str) -> String {
     hexadecimal(&Sha256::digest(text))
 }
 
-fn first_difference(path: &str, found: &str, expected: &str) -> Option<Mismatch> {
+fn first_difference(path: &str, found: &str, expected: &str) -> Option<String> {
     const CONTEXT: usize = 30;
     let differs = |(_, pair): &(usize, EitherOrBoth<&str>)| pair.as_ref().left() != pair.as_ref().right();
     let (line, pair) = (1..).zip(found.split('\n').zip_longest(expected.split('\n'))).find(differs)?;
     let (found, expected) = pair.or("", "");
     let shared = found.chars().zip(expected.chars()).take_while(|(a, b)| a == b).count();
     let part = |line: &str| excerpt(&line.chars().skip(shared.saturating_sub(CONTEXT)).collect::<String>());
-    Some(Mismatch::Changed { path: path.to_owned(), line, found: part(found), expected: part(expected) })
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Command(command) => {
-                write!(f, "written by another command: {}", command.replace(char::is_control, " "))
-            }
-            Self::Missing(path) => write!(f, "{path}: missing"),
-            Self::Leftover(path) => write!(f, "{}: left over from an earlier report", excerpt(path)),
-            Self::Changed { path, line, found, expected } => {
-                write!(f, "{path}:{line}: has `{found}`, but should have `{expected}`")
-            }
-        }
-    }
+    Some(format!("{path}:{line}: has `{}`, but should have `{}`", part(found), part(expected)))
 }

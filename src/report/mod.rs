@@ -15,7 +15,6 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-pub use folder::{Mismatch, Written};
 pub use post::PostScope;
 
 use crate::solver::{Limits, Stop};
@@ -23,9 +22,10 @@ use crate::solver::{Limits, Stop};
 /// The files of a write-up, held in memory.
 ///
 /// ```
-/// use evpo::{Episode, LoadOptions, Provenance, Report, ReportSettings};
+/// use evpo::frontend::{Provenance, Report, ReportSettings};
+/// use evpo::trace::Episode;
 ///
-/// let model = evpo::load("tiger", &LoadOptions::default())?;
+/// let model = evpo::load("tiger", &Default::default())?;
 /// let settings = ReportSettings::work(Report::MODEL_WORK);
 /// let report = Report::of_model(&model, model.start(), &Episode::new(3), &Provenance::of(&model), &settings)?;
 /// assert!(report.file("numbers.tex").unwrap().contains(r"\newcommand{\evpoTigerV}{\ensuremath{11549/5000}}"));

@@ -116,7 +116,8 @@ impl Solver<'_> {
     /// Follows `episode` from `start`.
     ///
     /// ```
-    /// use evpo::{Course, Episode, History, Limits, LoadOptions, Solver};
+    /// use evpo::trace::{Course, Episode};
+    /// use evpo::{History, Limits, LoadOptions, Solver};
     ///
     /// let model = evpo::load("t-maze", &LoadOptions::default())?;
     /// let seen = History::parse(&model, "stay:x1y2,down:x1y1")?;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use evpo::audit::Values;
 use evpo::frontend::{AuditOutput, Query, SolverFile, SolverUnderTest};
-use evpo::{Agent, AgentSettings, Auditor, Check, Error, Rational, Result, Values, parse_number};
+use evpo::{Agent, AgentSettings, Auditor, Check, Error, Rational, Result, parse_number};
 use itertools::Itertools;
 
 use crate::options::{QueryArgs, TimeLimit, parse_time};

@@ -28,7 +28,7 @@ pub fn treat_panics_as_internal_errors() {
         let place = panic.location().map_or_default(|place| format!(", at {place}"));
         let breach = format!("{}{place}", panic.payload_as_str().unwrap_or("a check failed"));
         _ = conclude(Err(Error::internal(breach)));
-        evpo::exit_now(INTERNAL_ERROR.into())
+        evpo::frontend::exit_now(INTERNAL_ERROR.into())
     }));
 }
 

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use clap::Arg;
 use clap::builder::ArgPredicate;
-use evpo::{PostScope, Report, ReportSettings, Result, Stop};
+use evpo::frontend::{PostScope, Report, ReportSettings};
+use evpo::{Result, Stop};
 
 use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs, query};
 use crate::output::{Exit, command_line, notice, print};
@@ -88,11 +89,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.check {
         return check(args, &report);
     }
-    let written = report.write(&args.out)?;
-    written.moved.iter().for_each(|path| notice(format_args!("note: an edited file was moved aside, to {path}")));
-    if !written.removed.is_empty() {
-        notice(format_args!("note: removed {} files of the earlier report that this one lacks", written.removed.len()));
-    }
+    report.write(&args.out)?.iter().for_each(|note| notice(format_args!("note: {note}")));
     print(|out| writeln!(out, "{}", args.out.join("index.html").display()))?;
     // The post's noisy grid is meant to end at the work limit.
     Ok(report.stop().filter(|stop| args.model.model.is_some() || *stop != Stop::WorkLimit).into())

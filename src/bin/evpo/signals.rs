@@ -14,7 +14,7 @@ pub fn handle(work: Option<Monitor>) {
     let mut first = None;
     let on_signal = move || match &work {
         Some(work) if first.get_or_insert_with(Instant::now).elapsed() <= ECHO => work.interrupt(),
-        _ => evpo::exit_now(KILLED),
+        _ => evpo::frontend::exit_now(KILLED),
     };
     // If no handler can be set, a signal ends the process as usual.
     keeping_nohup(|| drop(ctrlc::set_handler(on_signal)));

@@ -1,7 +1,8 @@
 //! `evpo trace`.
 
 use evpo::frontend::Query;
-use evpo::{Course, Episode, Error, HorizonMode, Result, Simulation};
+use evpo::trace::{Course, Episode, HorizonMode, Simulation};
+use evpo::{Error, Result};
 
 use crate::options::{BlindArgs, QueryArgs};
 use crate::output::{Exit, notice, print};

@@ -47,15 +47,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model =
-        args.model.model.is_some().then(|| evpo::within_memory(args.memory_limit, || args.model.load())).transpose()?;
+    let model = args
+        .model
+        .model
+        .is_some()
+        .then(|| evpo::frontend::within_memory(args.memory_limit, || args.model.load()))
+        .transpose()?;
     let limits =
         Limits { time: args.time_limit.and_then(|limit| limit.0), memory: args.memory_limit, ..Limits::none() };
     let (progress, length) = (Progress::start("checking", &limits), args.certificate.metadata().map(|file| file.len()));
     let of_all =
         length.ok().filter(|length| *length > 0).map_or_default(|length| format!(" of {}", HumanBytes(length)));
     let watch = |bytes| progress.set(format!("checked {}{of_all}", HumanBytes(bytes)));
-    let outcome = evpo::verify_with(&args.certificate, model.as_ref(), &limits, watch);
+    let outcome = evpo::frontend::verify_with(&args.certificate, model.as_ref(), &limits, watch);
     drop(progress);
     match outcome {
         Ok(verified) => print(|out| verified.write(args.format.get(), out)).map(|()| Exit::Done),

@@ -1,6 +1,7 @@
 //! Each built-in agent behaves as its method is known to.
 
-use evpo::{Agent, AgentSettings, Audit, Auditor, Blind, Hint, Limits, Model, Quantity};
+use evpo::audit::{Hint, Quantity};
+use evpo::{Agent, AgentSettings, Audit, Auditor, Blind, Limits, Model};
 
 use super::evaluation::random_model;
 use super::{builtin, exact, number};

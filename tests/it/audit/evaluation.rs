@@ -1,8 +1,9 @@
 //! Policy values, losses and errors, against sums over every path of states.
 
+use evpo::audit::{Hint, Values};
 use evpo::{
-    Action, Answer, Auditor, Blind, Check, Hint, History, Index, Limits, Model, ModelBuilder, Question, Rational,
-    Sense, Solver, State, Stop, Values,
+    Action, Answer, Auditor, Blind, Check, History, Index, Limits, Model, ModelBuilder, Question, Rational, Sense,
+    Solver, State, Stop,
 };
 use num_traits::{Signed, Zero};
 use rand::{RngExt, SeedableRng};

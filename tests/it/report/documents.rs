@@ -8,7 +8,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use evpo::{PostScope, Rational, Report, parse_number};
+use evpo::frontend::{PostScope, Report};
+use evpo::{Rational, parse_number};
 use itertools::Itertools;
 
 use super::{QUICK, rows, settings};

@@ -9,7 +9,7 @@ mod trace;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use evpo::{PostScope, Report, ReportSettings};
+use evpo::frontend::{PostScope, Report, ReportSettings};
 
 /// The post's report without the noisy grid.
 static QUICK: LazyLock<Report> = LazyLock::new(|| Report::of_post(PostScope::WithoutNoisyGrid, &settings()).unwrap());

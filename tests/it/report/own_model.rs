@@ -1,6 +1,8 @@
 use std::process::Command;
 
-use evpo::{Episode, Limits, Model, ModelBuilder, Provenance, Report, ReportSettings, Sense};
+use evpo::frontend::{Provenance, Report, ReportSettings};
+use evpo::trace::Episode;
+use evpo::{Limits, Model, ModelBuilder, Sense};
 use itertools::{Itertools, iproduct};
 use quick_xml::events::Event;
 

@@ -1,4 +1,5 @@
-use evpo::{Limits, PostScope, Report, ReportSettings, Stop};
+use evpo::frontend::{PostScope, Report, ReportSettings};
+use evpo::{Limits, Stop};
 
 use super::{QUICK, column, rows, settings};
 use crate::support::Folder;

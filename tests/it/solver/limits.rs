@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use evpo::{ActionValues, Blind, Episode, Limits, Model, Solver, Stop};
+use evpo::trace::Episode;
+use evpo::{ActionValues, Blind, Limits, Model, Solver, Stop};
 
 use super::{builtin, solve, solve_and_check};
 

@@ -49,7 +49,7 @@ pub fn query(
         history: start.history.clone().map(Input::Text),
         limits: limits.given(),
     };
-    Query::new(evpo::within_memory(request.limits.memory, || model.load())?.into(), request)
+    Query::new(evpo::frontend::within_memory(request.limits.memory, || model.load())?.into(), request)
 }
 
 #[derive(clap::Args)]
