@@ -33,7 +33,7 @@ impl AuditOutput<'_> {
         if let Some(outcome) = self.outcome().filter(|_| !decisions) {
             table.note(outcome);
         }
-        table.with_provenance(&query.provenance).write(format, out)
+        table.citing(query.provenance.lines()).write(format, out)
     }
 
     /// The sentences that `format` has no place for.

@@ -17,7 +17,7 @@ impl Description {
     }
 
     fn table(&self, Query { model, start, provenance, .. }: &Query) -> Table {
-        let mut table = Table::new(["quantity", "value", "meaning"]).titled(model.name()).with_provenance(provenance);
+        let mut table = Table::new(["quantity", "value", "meaning"]).titled(model.name()).citing(provenance.lines());
         let mut row = |name: &str, value: Cell, meaning: &str| table.push([name.into(), value, meaning.into()]);
         row("states", self.states.into(), "");
         row("actions", self.actions.into(), "");

@@ -22,17 +22,17 @@ pub(super) fn document(body: impl Serialize, provenance: Option<&Provenance>) ->
     object! { format_version: FORMAT_VERSION, #[serde(flatten)] body: body, provenance: provenance.map(origin) }
 }
 
-fn origin(provenance: &Provenance) -> impl Serialize {
+fn origin(Provenance { model, repairs, command }: &Provenance) -> impl Serialize {
     object! {
-        evpo_version: provenance.evpo_version,
-        model: &provenance.model,
-        parameters: Map(|| provenance.parameters.iter().map(|(name, value)| (name, value))),
-        model_hash: &provenance.model_hash,
-        values: provenance.sense.name(),
-        discount: &provenance.discount,
-        repairs: &provenance.repairs,
-        notes: &provenance.notes,
-        #[serde(flatten)] cited: provenance.command.as_ref().map(|command| object! { command: command }),
+        evpo_version: Provenance::EVPO_VERSION,
+        model: model.name(),
+        parameters: Map(|| model.parameters().iter().cloned()),
+        model_hash: model.hash(),
+        values: model.sense().name(),
+        discount: Text(model.exact_discount()),
+        repairs: repairs,
+        notes: model.notes(),
+        #[serde(flatten)] cited: command.as_ref().map(|command| object! { command: command }),
     }
 }
 

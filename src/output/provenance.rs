@@ -16,7 +16,7 @@ impl Provenance {
             repaired => format!("{repaired} repaired, largest change {}", change()),
         };
         let origin =
-            format!("evpo {}, {}, model hash {}, {repairs}", self.evpo_version, self.subject(), self.model_hash);
-        self.notes.iter().cloned().chain([origin]).chain(self.command.clone()).collect()
+            format!("evpo {}, {}, model hash {}, {repairs}", Self::EVPO_VERSION, self.subject(), self.model.hash());
+        self.model.notes().iter().cloned().chain([origin]).chain(self.command.clone()).collect()
     }
 }

@@ -15,7 +15,7 @@ impl Solution {
     /// Writes its [`table`](Self::table), or its JSON.
     pub fn write(&self, query: &Query, format: Format, out: impl Write) -> io::Result<()> {
         match format {
-            Format::Table(format) => self.table(&query.model).with_provenance(&query.provenance).write(format, out),
+            Format::Table(format) => self.table(&query.model).citing(query.provenance.lines()).write(format, out),
             json => json.write_json(documents::solution(self, &query.model), query, out),
         }
     }
@@ -75,7 +75,7 @@ impl CaseSolutions {
     pub fn write(&self, query: &Query, format: Format, mut out: impl Write) -> io::Result<()> {
         let Query { model, provenance, .. } = query;
         match (format, self.only()) {
-            (Format::Table(csv @ TableFormat::Csv), _) => self.data(model).with_provenance(provenance).write(csv, out),
+            (Format::Table(csv @ TableFormat::Csv), _) => self.data(model).citing(provenance.lines()).write(csv, out),
             (_, Some(solution)) => solution.write(query, format, out),
             (Format::Table(format), None) => {
                 for (case, solution) in &self.cases {
@@ -83,7 +83,7 @@ impl CaseSolutions {
                     solution.table(model).titled(title).write(format, &mut out)?;
                     writeln!(out)?;
                 }
-                self.means(model).with_provenance(provenance).write(format, out)
+                self.means(model).citing(provenance.lines()).write(format, out)
             }
             (json, None) => json.write_json(documents::cases(self, model), query, out),
         }

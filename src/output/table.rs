@@ -1,7 +1,6 @@
 //! The one table type.
 
 use super::Cell;
-use crate::information::Provenance;
 
 /// A result laid out in rows, with a title, notes and provenance, to be written in any [`TableFormat`](super::TableFormat).
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,11 +26,10 @@ impl Table {
         self
     }
 
-    /// Adds the lines that say where the numbers came from. A table about several models takes each one's.
+    /// Sets the lines that say where the numbers came from.
     #[must_use]
-    pub fn with_provenance(mut self, provenance: &Provenance) -> Self {
-        self.provenance.extend(provenance.lines());
-        self
+    pub(crate) fn citing(self, provenance: Vec<String>) -> Self {
+        Self { provenance, ..self }
     }
 
     /// Has LaTeX wrap each column that is given a share of the line's width, for tables of sentences.

@@ -68,7 +68,7 @@ impl Trace {
         let Query { model, provenance, .. } = query;
         let format = match format {
             Format::Table(csv @ TableFormat::Csv) => {
-                return self.data(model).with_provenance(provenance).write(csv, out);
+                return self.data(model).citing(provenance.lines()).write(csv, out);
             }
             Format::Table(format) => format,
             json => return json.write_json(documents::trace(self, model), query, out),
@@ -86,7 +86,7 @@ impl Trace {
         let mode = if self.mode == HorizonMode::Countdown { "counting down" } else { "receding horizon" };
         let course = self.seed.map_or("recorded history".to_owned(), |seed| format!("seed {seed}"));
         let title = phrase!(title(model, self.steps[0].solution.horizon), format!(": {mode}, {course}"));
-        self.table(model).titled(title).with_provenance(provenance).write(format, out)
+        self.table(model).titled(title).citing(provenance.lines()).write(format, out)
     }
 }
 

@@ -34,7 +34,7 @@ impl Verified {
         table.note(phrase!("Belief: ", belief));
         if let Some(provenance) = &self.provenance {
             table.note("The certificate is about exactly the model given.");
-            return table.with_provenance(provenance);
+            return table.citing(provenance.lines());
         }
         let (states, actions, observations) = (states.len(), actions.len(), observations.len());
         table.note(format!(

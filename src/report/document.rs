@@ -53,7 +53,7 @@ impl Document {
     /// Adds a figure of the `runs`, and the file `figures/NAME.svg`.
     pub fn figure(&mut self, name: &str, runs: &[&Run], drawing: &Drawing, caption: impl Into<Cell>) {
         let (path, caption) = (format!("figures/{name}.svg"), caption.into());
-        let provenance = lines(&self.cite(runs));
+        let provenance = self.cite(runs);
         self.files.insert(path.clone(), drawing.svg(&caption, &provenance));
         self.blocks.push(Block::Figure { path, caption });
     }
@@ -69,7 +69,7 @@ impl Document {
     }
 
     fn add_table(&mut self, name: &str, runs: &[&Run], table: Table, caption: Cell, folded: bool) {
-        let cited = self.cite(runs).iter().fold(table.clone().titled(caption.clone()), Table::with_provenance);
+        let cited = table.clone().titled(caption.clone()).citing(self.cite(runs));
         for (extension, _, format) in TABLE_FILES {
             self.files.insert(format!("tables/{name}.{extension}"), cited.render(format));
         }
@@ -78,22 +78,20 @@ impl Document {
 
     /// Adds the file `tables/NAME.csv` alone.
     pub fn data(&mut self, name: &str, run: &Run, table: Table) {
-        let table = self.cite(&[run]).iter().fold(table, Table::with_provenance);
+        let table = table.citing(self.cite(&[run]));
         self.files.insert(format!("tables/{name}.csv"), table.render(TableFormat::Csv));
     }
 
-    fn cite(&mut self, runs: &[&Run]) -> Vec<Provenance> {
+    /// The lines of provenance for a file about the `runs`.
+    fn cite(&mut self, runs: &[&Run]) -> Vec<String> {
         self.sources.extend(runs.iter().map(|run| run.provenance.clone()));
-        self.with_command(runs.iter().map(|run| &run.provenance))
+        self.lines(runs.iter().map(|run| &run.provenance))
     }
 
-    /// Each of the `sources` once, and the command after the last.
-    fn with_command<'p>(&self, sources: impl Iterator<Item = &'p Provenance>) -> Vec<Provenance> {
-        let mut sources = sources.unique_by(|source| &source.model_hash).cloned().collect_vec();
-        if let Some(last) = sources.last_mut().filter(|_| !self.command.is_empty()) {
-            last.command = Some(self.command.clone());
-        }
-        sources
+    /// Those of each of the `sources` once, and then the command.
+    fn lines<'p>(&self, sources: impl Iterator<Item = &'p Provenance>) -> Vec<String> {
+        let lines = sources.unique_by(|source| source.model.hash()).flat_map(Provenance::lines);
+        lines.chain((!self.command.is_empty()).then(|| self.command.clone())).collect()
     }
 
     /// Ends with a section on the files, which lists the `macros` of the `runs`.
@@ -105,7 +103,7 @@ impl Document {
              number. To learn whether the files still hold, repeat the command below with --check.",
         );
         self.folded_table("numbers", runs, macros.table(), "The macros of numbers.tex");
-        let provenance = lines(&self.with_command(self.sources.iter()));
+        let provenance = self.lines(self.sources.iter());
         let texts =
             [self.html(&provenance), self.markdown(&provenance), self.latex(&provenance), macros.latex(&provenance)];
         self.files.extend(MAIN_FILES.map(str::to_owned).into_iter().zip(texts));
@@ -182,10 +180,6 @@ impl Document {
             provenance.iter().map(source).join("\n"),
         )
     }
-}
-
-fn lines(sources: &[Provenance]) -> Vec<String> {
-    sources.iter().flat_map(Provenance::lines).collect()
 }
 
 fn plain(text: &str, format: TableFormat) -> String {

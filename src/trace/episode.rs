@@ -35,10 +35,8 @@ pub enum HorizonMode {
 pub enum Course {
     /// The optimal agent acts, and the model answers.
     Simulated(Simulation),
-    /// Some agent was seen to do this.
-    Recorded(History),
-    /// Some agent was seen to do this, and then to take a last action, after which nothing was recorded.
-    RecordedThen(History, Action),
+    /// Some agent was seen to do this, and then to take any last action, after which nothing was recorded.
+    Recorded(History, Option<Action>),
 }
 
 /// An episode of the optimal agent, which takes the best guaranteed Q, and among equals the first action.
@@ -68,8 +66,7 @@ impl Episode {
             Course::Simulated(Simulation { steps, opening, .. }) => {
                 (steps.unwrap_or(self.horizon.max(opening.len())), opening.len())
             }
-            Course::Recorded(history) => (history.0.len(), 0),
-            Course::RecordedThen(history, _) => (history.0.len() + 1, 0),
+            Course::Recorded(history, last) => (history.0.len() + usize::from(last.is_some()), 0),
         };
         if !(1..=MAX_STEPS).contains(&length) {
             return Err(Error::new(format!("an episode has from 1 to {MAX_STEPS} steps, but this one has {length}")));
@@ -101,16 +98,13 @@ impl Episode {
 impl Course {
     /// Reads a recorded history, whose last action needs no observation.
     pub fn parse(model: &Model, text: &str) -> Result<Self> {
-        Ok(match History::parse_open(model, text)? {
-            (history, None) => Self::Recorded(history),
-            (history, Some(last)) => Self::RecordedThen(history, last),
-        })
+        History::parse_open(model, text).map(|(history, last)| Self::Recorded(history, last))
     }
 
     pub(super) fn seed(&self) -> Option<u64> {
         match self {
             Self::Simulated(simulation) => Some(simulation.seed),
-            Self::Recorded(_) | Self::RecordedThen(..) => None,
+            Self::Recorded(..) => None,
         }
     }
 }

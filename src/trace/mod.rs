@@ -121,7 +121,7 @@ impl Solver<'_> {
     ///
     /// let model = evpo::load("t-maze", &LoadOptions::default())?;
     /// let seen = History::parse(&model, "stay:x1y2,down:x1y1")?;
-    /// let episode = Episode { course: Course::Recorded(seen), ..Episode::new(10) };
+    /// let episode = Episode { course: Course::Recorded(seen, None), ..Episode::new(10) };
     /// let trace = Solver::new(&model, &Limits::default()).trace(model.start(), &episode)?;
     /// let labels: Vec<_> = trace.steps.iter().map(|step| step.label().name()).collect();
     /// assert_eq!(labels, ["suboptimal", "purely-epistemic"]);

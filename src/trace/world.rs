@@ -25,18 +25,15 @@ impl<'a> World<'a> {
     pub fn begin(model: &'a Model, start: &Belief, course: &'a Course) -> Result<(Self, Belief)> {
         model.check_belief(start)?;
         let cases = model.start_cases(start);
-        let recorded = |history: &'a History, last: Option<Action>| {
-            if cases.len() > 1 {
-                return Err(Error::new(
-                    "the agent sees the fully observed variables first, but the start leaves them uncertain",
-                )
-                .with_help("give the belief that the agent had once it had seen them"));
-            }
-            model.check_history(start, history).map(|()| (Self::Recorded(history, last), start.clone()))
-        };
         match course {
-            Course::Recorded(history) => recorded(history, None),
-            Course::RecordedThen(history, last) => recorded(history, Some(last.resolve(model.actions())?)),
+            Course::Recorded(..) if cases.len() > 1 => Err(Error::new(
+                "the agent sees the fully observed variables first, but the start leaves them uncertain",
+            )
+            .with_help("give the belief that the agent had once it had seen them")),
+            Course::Recorded(history, last) => {
+                let last = last.map(|action| action.resolve(model.actions())).transpose()?;
+                model.check_history(start, history).map(|()| (Self::Recorded(history, last), start.clone()))
+            }
             Course::Simulated(Simulation { seed, state, opening, .. }) => {
                 opening.iter().try_for_each(|action| action.resolve(model.actions()).map(drop))?;
                 let mut random = Box::new(ChaCha8Rng::seed_from_u64(*seed));

@@ -7,7 +7,7 @@ use evpo::frontend::write_file;
 use evpo::{Error, Model, Result};
 
 use crate::options::ModelArgs;
-use crate::output::{Exit, notice, print_with};
+use crate::output::{Exit, notice, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             crate::signals::handle(None);
             write_file(file, |out| write(args, &model, out))?;
         }
-        None => print_with(|out| write(args, &model, out))?,
+        None => print(|out| write(args, &model, out))?,
     }
     if args.rounded {
         model.rounded_export_notices().for_each(|text| notice(format_args!("note: {text}")));

@@ -82,14 +82,9 @@ impl Write for Stdout {
 }
 
 /// Lets `write` fill standard output. A reader that has left, as `head` does, is no error.
-pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<()> {
-    print_with(|out| Ok(write(out)?))
-}
-
-/// As [`print()`], for a writer that has errors of its own.
-pub fn print_with(write: impl FnOnce(&mut BufWriter<Stdout>) -> Result<()>) -> Result<()> {
+pub fn print<E: Into<Error>>(write: impl FnOnce(&mut BufWriter<Stdout>) -> Result<(), E>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, Stdout { lock: io::stdout().lock(), closed: false });
-    let result = write(&mut out).and_then(|()| Ok(out.flush()?));
+    let result = write(&mut out).map_err(E::into).and_then(|()| Ok(out.flush()?));
     if out.get_ref().closed { Ok(()) } else { result }
 }
 

@@ -10,7 +10,7 @@ use clap::builder::ArgPredicate;
 use evpo::frontend::{PostScope, Report, ReportSettings};
 use evpo::{Result, Stop};
 
-use crate::options::{HorizonArgs, LimitArgs, ModelArgs, StartArgs, query};
+use crate::options::QueryArgs;
 use crate::output::{Exit, command_line, notice, print};
 use crate::progress::Progress;
 use crate::trace::EpisodeArgs;
@@ -34,9 +34,6 @@ const QUIET: Duration = Duration::from_secs(5);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = adapt)]
 pub struct Args {
-    #[command(flatten)]
-    model: ModelArgs,
-
     /// The folder to write into; other files in it are left alone
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     out: PathBuf,
@@ -50,13 +47,7 @@ pub struct Args {
     skip_noisy_grid: bool,
 
     #[command(flatten)]
-    horizon: HorizonArgs,
-    #[command(flatten)]
-    episode: EpisodeArgs,
-    #[command(flatten)]
-    start: StartArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
+    shared: QueryArgs<EpisodeArgs, ()>,
 }
 
 /// Fits the shared options to this command, which needs no MODEL and no clock.
@@ -92,14 +83,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     report.write(&args.out)?.iter().for_each(|note| notice(format_args!("note: {note}")));
     print(|out| writeln!(out, "{}", args.out.join("index.html").display()))?;
     // The post's noisy grid is meant to end at the work limit.
-    Ok(report.stop().filter(|stop| args.model.model.is_some() || *stop != Stop::WorkLimit).into())
+    Ok(report.stop().filter(|stop| args.shared.model.model.is_some() || *stop != Stop::WorkLimit).into())
 }
 
 fn make(args: &Args) -> Result<Report> {
-    let query = args.model.model.as_ref().map(|_| query(&args.model, &args.horizon, None, &args.start, &args.limits));
-    let query = query.transpose()?;
-    let episode = query.as_ref().map(|query| args.episode.episode(query, USUAL_STEPS)).transpose()?;
-    let limits = args.limits.given().resolve()?;
+    let QueryArgs { model, own: episode, limits, .. } = &args.shared;
+    let query = model.model.as_ref().map(|_| args.shared.uncited_query(None)).transpose()?;
+    let episode = query.as_ref().map(|query| episode.episode(query, USUAL_STEPS)).transpose()?;
+    let limits = limits.given().resolve()?;
     let (line, started) = (Progress::start("solving", &limits), Instant::now());
     let progress = |done: usize, all: usize| {
         let status = format!("{done} of {all} questions solved");

@@ -91,8 +91,10 @@ fn a_long_replay_is_checked_without_growing_numbers() {
     let trace = crate::support::unless_it_hangs(move || {
         let limits = evpo::Limits::none();
         limits.monitor.interrupt();
-        let episode =
-            evpo::trace::Episode { course: evpo::trace::Course::Recorded(history), ..evpo::trace::Episode::new(2) };
+        let episode = evpo::trace::Episode {
+            course: evpo::trace::Course::Recorded(history, None),
+            ..evpo::trace::Episode::new(2)
+        };
         evpo::Solver::new(&tiger, &limits).trace(tiger.start(), &episode).unwrap()
     });
     assert_eq!((trace.steps.len(), trace.stop), (1, Some(evpo::Stop::Interrupted)));

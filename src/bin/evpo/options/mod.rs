@@ -8,4 +8,4 @@ mod query;
 pub use format::FormatArgs;
 pub use limits::{LimitArgs, TimeLimit, parse_size, parse_time};
 pub use model::ModelArgs;
-pub use query::{BlindArgs, HorizonArgs, QueryArgs, StartArgs, query};
+pub use query::{BlindArgs, QueryArgs};

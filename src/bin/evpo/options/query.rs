@@ -1,63 +1,53 @@
 //! What to ask about the model: from which belief, how far ahead, and which Q^k.
 
-use evpo::frontend::{Input, Interface, Query, Request};
+use evpo::frontend::{Input, Interface, Query, Request, within_memory};
 use evpo::{Blind, Error, Result};
 
 use super::{FormatArgs, LimitArgs, ModelArgs};
 use crate::output::command_line;
 
-/// The options of a command that prints a result about a model, with its `Own` where `--help` lists them.
+/// The options of a command that asks about a model, with its `Own` and its `Output` ones where `--help` lists them.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
-pub struct QueryArgs<Own: clap::Args> {
+pub struct QueryArgs<Own: clap::Args, Output: clap::Args = FormatArgs> {
     #[command(flatten)]
-    model: ModelArgs,
-    #[command(flatten)]
-    horizon: HorizonArgs,
+    pub model: ModelArgs,
+    /// The number of rewards to go [default for a built-in model: 10]
+    #[arg(short = 'H', long, value_name = "N", allow_negative_numbers = true, value_parser = parse_horizon)]
+    horizon: Option<usize>,
     #[command(flatten)]
     pub own: Own,
     #[command(flatten)]
     pub start: StartArgs,
     #[command(flatten)]
-    pub format: FormatArgs,
+    pub format: Output,
     #[command(flatten)]
-    limits: LimitArgs,
+    pub limits: LimitArgs,
 }
 
-impl<Own: clap::Args> QueryArgs<Own> {
-    pub fn query(&self, blind: Option<Vec<Blind>>) -> Result<Query> {
-        let mut query = query(&self.model, &self.horizon, blind, &self.start, &self.limits)?;
-        query.provenance.command = self.format.cites_command().then(command_line);
-        Ok(query)
+impl<Own: clap::Args, Output: clap::Args> QueryArgs<Own, Output> {
+    /// Loads the model, and puts the other options to it.
+    pub fn uncited_query(&self, blind: Option<Vec<Blind>>) -> Result<Query> {
+        let request = Request {
+            interface: Interface::CommandLine,
+            horizon: self.horizon,
+            blind,
+            belief: self.start.belief.clone().map(Input::Text),
+            observe: self.start.observe.clone().map(Input::Text),
+            history: self.start.history.clone().map(Input::Text),
+            limits: self.limits.given(),
+        };
+        Query::new(within_memory(request.limits.memory, || self.model.load())?.into(), request)
     }
 }
 
-/// Loads the model, and puts the other options to it.
-pub fn query(
-    model: &ModelArgs,
-    &HorizonArgs { horizon }: &HorizonArgs,
-    blind: Option<Vec<Blind>>,
-    start: &StartArgs,
-    limits: &LimitArgs,
-) -> Result<Query> {
-    let request = Request {
-        interface: Interface::CommandLine,
-        horizon,
-        blind,
-        belief: start.belief.clone().map(Input::Text),
-        observe: start.observe.clone().map(Input::Text),
-        history: start.history.clone().map(Input::Text),
-        limits: limits.given(),
-    };
-    Query::new(evpo::frontend::within_memory(request.limits.memory, || model.load())?.into(), request)
-}
-
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct HorizonArgs {
-    /// The number of rewards to go [default for a built-in model: 10]
-    #[arg(short = 'H', long, value_name = "N", allow_negative_numbers = true, value_parser = parse_horizon)]
-    horizon: Option<usize>,
+impl<Own: clap::Args> QueryArgs<Own> {
+    /// The same, with the command in its provenance if the format cites that.
+    pub fn query(&self, blind: Option<Vec<Blind>>) -> Result<Query> {
+        let mut query = self.uncited_query(blind)?;
+        query.provenance.command = self.format.cites_command().then(command_line);
+        Ok(query)
+    }
 }
 
 fn parse_horizon(text: &str) -> Result<usize, String> {
