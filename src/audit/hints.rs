@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use super::answer::{Estimate, Quantity};
+use super::evaluation::Visit;
 use super::findings::Hint;
 use super::place::Place;
-use super::walk::Visit;
 use crate::error::Result;
 use crate::model::{Index, Model};
 use crate::number::{Value, to_float};

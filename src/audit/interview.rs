@@ -7,13 +7,13 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::auditor::Auditor;
+use super::evaluation::{Evaluation, PolicyEvaluator, Visit};
 use super::findings::{Audit, InfiniteHorizon};
 use super::hints::{hints, sample};
 use super::infinite::infinite_horizon_value;
 use super::place::Place;
 use super::policy::{Policy, Values};
 use super::score::Scores;
-use super::walk::{Visit, Walk, Walker};
 use crate::error::{Error, Result};
 use crate::information::CaseSolutions;
 use crate::model::Belief;
@@ -26,7 +26,7 @@ const SIDE_WORK: u64 = 20_000_000;
 /// Everything that a solver answered. Judging it no longer needs the solver, so may happen on another thread.
 pub struct Interview<'a> {
     pub(super) auditor: &'a Auditor<'a>,
-    pub(super) walk: Walk,
+    pub(super) evaluation: Evaluation,
     /// Whether a limit kept some questions from being asked.
     pub(super) is_cut_short: bool,
     /// What the solver says that its numbers stand for.
@@ -43,8 +43,14 @@ impl Auditor<'_> {
     /// The part of [`policy`](Self::policy) that needs the solver.
     pub fn interview(&self, policy: &mut dyn Policy) -> Result<Interview<'_>> {
         let started = Instant::now();
-        let walk = Walker::follow(self, policy, started)?;
-        Ok(Interview { auditor: self, is_cut_short: walk.stop.is_some(), walk, values: policy.values(), started })
+        let evaluation = PolicyEvaluator::follow(self, policy, started)?;
+        Ok(Interview {
+            auditor: self,
+            is_cut_short: evaluation.stop.is_some(),
+            evaluation,
+            values: policy.values(),
+            started,
+        })
     }
 }
 
@@ -53,13 +59,13 @@ impl Interview<'_> {
     pub fn judge(mut self) -> Result<Audit> {
         let Auditor { model, horizon, start, limits, .. } = self.auditor;
         let mut solver = Solver::new(model, &self.limits_left());
-        let at_start = self.walk.visits.iter().filter(|visit| visit.place.steps_left == *horizon);
+        let at_start = self.evaluation.visits.iter().filter(|visit| visit.place.steps_left == *horizon);
         let optimum = solver.solve_cases(start, *horizon, &blindness(at_start))?;
         let optimal_value = optimum.v();
         let (values, estimate) = (self.auditor.values.unwrap_or(self.values), self.estimate_at_start());
         self.keep_finite_estimates(values);
-        let (samples, beliefs_answered) = (sample(&self.walk.visits), self.walk.visits.len());
-        let (scores, scoring_stop) = score(std::mem::take(&mut self.walk.visits), &optimum, &mut solver)?;
+        let (samples, beliefs_answered) = (sample(&self.evaluation.visits), self.evaluation.visits.len());
+        let (scores, scoring_stop) = score(std::mem::take(&mut self.evaluation.visits), &optimum, &mut solver)?;
         let beliefs_audited = scores.beliefs;
         let (mut value_errors, decision_loss) = scores.finish();
 
@@ -72,7 +78,7 @@ impl Interview<'_> {
             let work = Some(limits.work.unwrap_or(SIDE_WORK).min(SIDE_WORK));
             hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() })?;
         }
-        let stop = (self.walk.stop)
+        let stop = (self.evaluation.stop)
             .or(optimum.stop().filter(|_| !optimal_value.is_exact()))
             .or(scoring_stop)
             .or(solver.expired().filter(|_| infinite_horizon.is_some()));
@@ -80,7 +86,7 @@ impl Interview<'_> {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
         }
         let optimum = model.sense().gain(optimal_value.clone());
-        let (gain, regret) = self.walk.gain.map(|gain| below_optimum(gain, &optimum)).transpose()?.unzip();
+        let (gain, regret) = self.evaluation.gain.map(|gain| below_optimum(gain, &optimum)).transpose()?.unzip();
         Ok(Audit {
             horizon: *horizon,
             optimal_value,
@@ -93,7 +99,7 @@ impl Interview<'_> {
             decision_loss,
             infinite_horizon,
             hints: hinted,
-            notes: self.walk.notes,
+            notes: self.evaluation.notes,
             stop,
         })
     }
@@ -106,7 +112,7 @@ impl Interview<'_> {
     /// Drops the estimates that cannot be finite-horizon values.
     fn keep_finite_estimates(&mut self, values: Values) {
         let any_finite = matches!(values, Values::Finite | Values::Unstated);
-        for visit in &mut self.walk.visits {
+        for visit in &mut self.evaluation.visits {
             // One set of vectors stands for one horizon, so it claims nothing further on.
             if !(any_finite && (self.values == Values::Finite || visit.place.steps_left == self.auditor.horizon)) {
                 visit.answer.estimates = Vec::new();
@@ -124,7 +130,7 @@ impl Interview<'_> {
         match (values, estimate) {
             (Values::Infinite, Some(estimate)) => self.check_infinite(estimate).map(Some),
             (Values::Infinite, None) => {
-                self.walk.notes.push("The solver gave no value at the start to check.".to_owned());
+                self.evaluation.notes.push("The solver gave no value at the start to check.".to_owned());
                 Ok(None)
             }
             (Values::Unstated, Some(estimate)) => {
@@ -135,7 +141,9 @@ impl Interview<'_> {
                 let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
                 let horizon = self.auditor.horizon;
                 let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
-                self.walk.notes.push(format!("The file states no horizon. Its value is checked as one for {taken}."));
+                self.evaluation
+                    .notes
+                    .push(format!("The file states no horizon. Its value is checked as one for {taken}."));
                 Ok(infinite)
             }
             _ => Ok(None),
@@ -152,7 +160,7 @@ impl Interview<'_> {
     fn estimate_at_start(&self) -> Option<Value> {
         let weighted = |(chance, belief): (Exact, Belief)| {
             let here = |visit: &&Visit| visit.place.steps_left == self.auditor.horizon && visit.place.belief == belief;
-            Some(self.walk.visits.iter().find(here)?.answer.value(self.auditor.model)? * chance)
+            Some(self.evaluation.visits.iter().find(here)?.answer.value(self.auditor.model)? * chance)
         };
         let parts = self.auditor.starts().into_iter().map(weighted);
         { parts }.fold_options(Exact::ZERO, |sum, part| sum + part).map(Value::point)

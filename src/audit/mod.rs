@@ -6,6 +6,7 @@
 mod answer;
 mod auditor;
 mod estimates;
+mod evaluation;
 mod findings;
 mod hints;
 mod infinite;
@@ -15,7 +16,6 @@ mod policy;
 mod score;
 mod solvers;
 mod tally;
-mod walk;
 
 pub use answer::{Answer, Quantity};
 pub use auditor::Auditor;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::answer::{Estimate, Quantity};
+use super::evaluation::Visit;
 use super::findings::{Comparison, Decision, DecisionLoss, ValueError};
 use super::tally::Tally;
-use super::walk::Visit;
 use crate::information::Solution;
 use crate::number::{Exact, Value};
 

@@ -98,12 +98,12 @@ impl Solution {
         let q_forever = gains.last().filter(|_| blind.last() == Some(&Blind::Forever));
         let verdicts = verdicts(&standings, &gains[0], q_forever.map(Vec::as_slice));
         let choice = Action::new(gains[0].iter().position(|q| q.lower == v[0].lower).unwrap_or(0));
-        let evpo = losses(&v);
+        let evpo = values_of_information(&v);
 
         let mut by_blindness: Vec<_> = gains.into_iter().map(Vec::into_iter).collect();
         let action = |(position, (standing, verdict))| {
             let mut q: Vec<Value> = by_blindness.iter_mut().flat_map(Iterator::next).collect();
-            let eqpo = losses(&q);
+            let eqpo = values_of_information(&q);
             let q_blind = q.drain(1..).map(flip).collect();
             ActionSolution { action: Action::new(position), q: flip(q.remove(0)), q_blind, eqpo, standing, verdict }
         };
@@ -178,10 +178,10 @@ impl Solution {
 
 /// The first of `gains` less each of the others. The true values never rise along the list, so a later lower bound
 /// holds for an earlier value, and an earlier upper bound for a later one.
-fn losses(gains: &[Value]) -> Vec<Value> {
-    let Some((sighted, blind)) = gains.split_first() else { return Vec::new() };
+fn values_of_information(gains: &[Value]) -> Vec<Value> {
+    let Some((closed_loop, blind)) = gains.split_first() else { return Vec::new() };
     if gains.iter().all(Value::is_exact) {
-        return blind.iter().map(|blind| Value::point(&sighted.lower - &blind.lower)).collect();
+        return blind.iter().map(|blind| Value::point(&closed_loop.lower - &blind.lower)).collect();
     }
     let lower = |from: usize| gains[from..].iter().map(|gain| &gain.lower).fold(&gains[from].lower, Ord::max);
     let upper = |to: usize| gains[..to].iter().map(|gain| &gain.upper).fold(&gains[to].upper, Ord::min);
@@ -200,7 +200,7 @@ mod tests {
     #[test]
     fn the_order_of_blind_values_tightens_their_differences() {
         let gains = [between(0, 10), between(-50, 50), between(4, 4)];
-        assert_eq!(losses(&gains), [between(0, 6), between(0, 6)]);
+        assert_eq!(values_of_information(&gains), [between(0, 6), between(0, 6)]);
     }
 
     #[test]

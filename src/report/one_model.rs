@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::document::Document;
 use super::macros::Macros;
-use super::study::{Crew, Run, ladder};
+use super::study::{Run, Workers, sweep_to};
 use super::{Report, ReportSettings, figure, tables};
 use crate::error::Result;
 use crate::information::Provenance;
@@ -28,8 +28,9 @@ impl Report {
         provenance: &Provenance,
         settings: &ReportSettings,
     ) -> Result<Self> {
-        let (steps, horizons) = (episode.length()?, ladder(episode.horizon));
-        let mut study = Crew::new(settings, 3, steps + horizons.len() + 1)?.study(model, start, episode, &horizons)?;
+        let (steps, horizons) = (episode.length()?, sweep_to(episode.horizon));
+        let mut study =
+            Workers::new(settings, 3, steps + horizons.len() + 1)?.study(model, start, episode, &horizons)?;
         study.run.provenance = provenance.clone();
         let (run, runs) = (&study.run, &[&study.run]);
 

@@ -11,7 +11,7 @@ use crate::information::{ActionSolution, Provenance, Solution};
 use crate::model::{Belief, Model};
 use crate::number::Value;
 use crate::solver::{Blind, Limits, Solver, Stop};
-use crate::trace::{Episode, Trace, World};
+use crate::trace::{Environment, Episode, Trace};
 
 /// One episode of one model.
 pub(super) struct Run {
@@ -30,7 +30,7 @@ pub(super) struct Study {
 }
 
 /// Threads for independent jobs. Each job gets a new solver, so that no answer depends on which job ran first.
-pub(super) struct Crew<'a> {
+pub(super) struct Workers<'a> {
     pub pool: ThreadPool,
     /// One job's share.
     limits: Limits,
@@ -39,8 +39,8 @@ pub(super) struct Crew<'a> {
     answered: AtomicUsize,
 }
 
-impl<'a> Crew<'a> {
-    /// A crew for so many `jobs`, which ask so many `questions` in all.
+impl<'a> Workers<'a> {
+    /// Workers for so many `jobs`, which ask so many `questions` in all.
     pub fn new(settings: &ReportSettings<'a>, jobs: usize, questions: usize) -> Result<Self> {
         let limits = &settings.limits;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -68,10 +68,10 @@ impl<'a> Crew<'a> {
 
     /// Three jobs. The first step is solved again at each of `horizons`.
     pub fn study(&self, model: &Model, start: &Belief, episode: &Episode, horizons: &[usize]) -> Result<Study> {
-        let (_, belief) = World::begin(model, start, &episode.course)?;
+        let (_, belief) = Environment::begin(model, start, &episode.course)?;
         let sweep_blindness = || {
             let blind: Vec<_> =
-                chain!(ladder(episode.horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
+                chain!(sweep_to(episode.horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
             // The values of k share one question's work, so it gets as much as asking for them in pairs would.
             let work = self.limits.work.map(|work| work.saturating_mul(blind.len().div_ceil(2) as u64));
             Solver::new(model, &Limits { work, ..self.limits.clone() })
@@ -84,7 +84,7 @@ impl<'a> Crew<'a> {
                 solver.share_time(earlier + 1);
                 solver.solve(&belief, *horizon, &[]).inspect(|_| self.count_answer())
             };
-            // The longest goes first, since its tables serve the shorter ones.
+            // The longest goes first, since its bounds serve the shorter ones.
             let solutions: Vec<_> = horizons.iter().enumerate().rev().map(solve).collect::<Result<_>>()?;
             Result::<_>::Ok(solutions.into_iter().rev().collect())
         };
@@ -123,11 +123,11 @@ pub(super) fn gravest(stops: impl IntoIterator<Item = Option<Stop>>) -> Option<S
 }
 
 /// Every number from 1 to `last` or, if those are too many to plot, round numbers below it and then `last`.
-pub(super) fn ladder(last: usize) -> Vec<usize> {
+pub(super) fn sweep_to(last: usize) -> Vec<usize> {
     const MOST: usize = 15;
     if last <= MOST {
         return (1..=last).collect();
     }
     let round = (0..).flat_map(|power| [1, 2, 5].map(|multiple| multiple * 10usize.pow(power)));
-    chain!(round.take_while(|rung| *rung < last), [last]).collect()
+    chain!(round.take_while(|point| *point < last), [last]).collect()
 }

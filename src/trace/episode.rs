@@ -81,7 +81,7 @@ impl Episode {
         Ok(length)
     }
 
-    /// Step `t` may take one part in this many of the time left. The first step builds tables that the others reuse,
+    /// Step `t` may take one part in this many of the time left. The first step builds bounds that the others reuse,
     /// and a countdown gets easier as it goes, so equal shares would cut those short and leave time unused.
     pub(super) fn time_shares(&self, t: usize, steps_left: usize) -> usize {
         if t == 0 || self.mode == HorizonMode::Countdown { steps_left.min(3) } else { steps_left }

@@ -1,14 +1,14 @@
 //! One episode, with the values at every step and a label for every action taken.
 
 mod entropy;
+mod environment;
 mod episode;
-mod world;
 
 use std::fmt;
 
 pub(crate) use entropy::compare_entropy;
+pub(crate) use environment::Environment;
 pub use episode::{Course, Episode, HorizonMode, Simulation};
-pub(crate) use world::World;
 
 use crate::error::Result;
 use crate::information::{ActionSolution, Budget, Solution, Standing, Verdict, heap_bytes};
@@ -135,15 +135,15 @@ impl Solver<'_> {
     pub fn trace_with(&mut self, start: &Belief, episode: &Episode, mut watch: impl FnMut(&Step)) -> Result<Trace> {
         let model = self.model();
         let length = episode.length()?;
-        let (mut world, mut belief) = World::begin(model, start, &episode.course)?;
+        let (mut environment, mut belief) = Environment::begin(model, start, &episode.course)?;
         let blind = [&episode.blind[..], &[Blind::Forever]].concat();
         let mut trace = Trace { mode: episode.mode, seed: episode.course.seed(), steps: Vec::new(), stop: None };
         let mut budget = Budget::default();
         for t in 0..length {
             self.share_time(episode.time_shares(t, length - t));
             let solution = self.solve(&belief, episode.horizon_at(t), &blind)?;
-            let state = world.state();
-            let (action, observation) = world.step(t, solution.choice());
+            let state = environment.state();
+            let (action, observation) = environment.step(t, solution.choice());
             if let Some(observation) = observation {
                 belief = model.update(&belief, action, observation)?;
             }

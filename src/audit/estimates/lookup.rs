@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use crate::audit::walk::Visit;
+use crate::audit::evaluation::Visit;
 use crate::audit::{Answer, Policy, Question};
 use crate::error::Result;
 use crate::model::{Belief, Index};
@@ -11,7 +11,7 @@ use crate::number::to_float;
 
 pub(super) struct Lookup<'a> {
     rows: HashMap<(&'a Belief, usize), Vec<&'a Visit>>,
-    /// Beliefs that were written out and may be rounded, as (steps left, [`shadow`], belief), in that order.
+    /// Beliefs that were written out and may be rounded, as (steps left, [`projection`], belief), in that order.
     rounded: Vec<(usize, f64, &'a Belief)>,
     rounding: f64,
     by_history: bool,
@@ -28,14 +28,15 @@ impl<'a> Lookup<'a> {
         }
         let written =
             visits.iter().map(|visit| &visit.place).filter(|place| place.trail.is_none() && rounding.is_some());
-        let mut rounded = written.map(|place| (place.steps_left, shadow(&place.belief), &place.belief)).collect_vec();
+        let mut rounded =
+            written.map(|place| (place.steps_left, projection(&place.belief), &place.belief)).collect_vec();
         rounded.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         Self { rows, rounded, rounding: rounding.unwrap_or(0.0), by_history, matched_by_rounding: 0, obstacle: None }
     }
 
     /// The nearest written belief that `belief` may have been rounded to.
     fn nearest(&self, belief: &Belief, steps_left: usize) -> Option<&'a Belief> {
-        let (centre, reach) = (shadow(belief), self.rounding * belief.weights().len() as f64);
+        let (centre, reach) = (projection(belief), self.rounding * belief.weights().len() as f64);
         let from = self.rounded.partition_point(|row| (row.0, row.1) < (steps_left, centre - reach));
         let window = self.rounded[from..].iter().take_while(|row| (row.0, row.1) <= (steps_left, centre + reach));
         let near = window.map(|row| (gap(row.2, belief), row.2)).filter(|(gap, _)| *gap <= self.rounding);
@@ -87,7 +88,7 @@ pub(super) fn gap(one: &Belief, other: &Belief) -> f64 {
 }
 
 /// A belief's projection on a fixed direction with entries in [0, 1), so that near beliefs sort near each other.
-fn shadow(belief: &Belief) -> f64 {
+fn projection(belief: &Belief) -> f64 {
     const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
     belief.masses().map(|(state, mass)| to_float(&mass) * (state.position() as f64 * GOLDEN_RATIO).fract()).sum()
 }

@@ -15,11 +15,11 @@ pub use table::EstimateTable;
 use table::{Address, Entry};
 
 use super::auditor::Auditor;
+use super::evaluation::{Evaluation, PolicyEvaluator, Visit};
 use super::findings::Audit;
 use super::interview::Interview;
 use super::place::{Place, Trail};
 use super::policy::Values;
-use super::walk::{Visit, Walk, Walker};
 use crate::error::{Error, Result, excerpt};
 use crate::model::limits::Size;
 use crate::model::{Action, Belief, History, Model, Observation};
@@ -38,11 +38,17 @@ impl Auditor<'_> {
         // A belief with one or two decimals is more likely exact than rounded.
         let mut lookup = Lookup::new(&visits, self.by_history, (table.decimals >= 3).then(|| table.rounding()));
         let on_policy = Self { all_beliefs: false, also_at: Vec::new(), ..self.clone() };
-        let mut walk = Walker::follow(&on_policy, &mut lookup, started)?;
+        let mut evaluation = PolicyEvaluator::follow(&on_policy, &mut lookup, started)?;
         drop(lookup);
-        walk.notes.extend(table.notes.iter().cloned());
-        Interview { auditor: self, walk: Walk { visits, ..walk }, is_cut_short: false, values: Values::Finite, started }
-            .judge()
+        evaluation.notes.extend(table.notes.iter().cloned());
+        Interview {
+            auditor: self,
+            evaluation: Evaluation { visits, ..evaluation },
+            is_cut_short: false,
+            values: Values::Finite,
+            started,
+        }
+        .judge()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::sarsop;
 use super::stages::Stages;
-use super::vectors::VectorSet;
+use super::vectors::AlphaVectorSet;
 use crate::audit::{Answer, Policy, Question, Values};
 use crate::error::{Error, Result, excerpt};
 use crate::model::{Model, Sense};
@@ -17,11 +17,11 @@ pub struct AlphaVectors {
 }
 
 enum Sets {
-    Lone(VectorSet),
+    Lone(AlphaVectorSet),
     /// For 1, 2, … steps left.
-    Staged(Vec<VectorSet>),
+    Staged(Vec<AlphaVectorSet>),
     /// For each value of the fully observed variables, or one set over all the states.
-    Sarsop(Vec<VectorSet>),
+    Sarsop(Vec<AlphaVectorSet>),
 }
 
 impl AlphaVectors {
@@ -30,10 +30,10 @@ impl AlphaVectors {
         let path = path.as_ref();
         let (sets, notes) = match Stages::ending_in(path, "alpha")? {
             Some(stages) => {
-                let sets = (1..=stages.count).map(|stage| VectorSet::read(model, &stages.file("alpha", stage)));
+                let sets = (1..=stages.count).map(|stage| AlphaVectorSet::read(model, &stages.file("alpha", stage)));
                 (Sets::Staged(sets.collect::<Result<_>>()?), vec![stages.note("alpha")])
             }
-            None => (Sets::Lone(VectorSet::read(model, path)?), Vec::new()),
+            None => (Sets::Lone(AlphaVectorSet::read(model, path)?), Vec::new()),
         };
         Ok(Self { sets, notes, past_last_stage: false })
     }

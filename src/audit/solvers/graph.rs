@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::stages::Stages;
-use super::vectors::VectorSet;
+use super::vectors::AlphaVectorSet;
 use crate::audit::{Answer, Policy, Question, Values};
 use crate::error::{Error, Result, excerpt};
 use crate::formats::{numbered_lines, read_text};
@@ -28,7 +28,7 @@ pub struct PolicyGraph {
 struct Layer {
     nodes: Vec<Node>,
     /// One for each node, if the `.alpha` file is there.
-    vectors: Option<VectorSet>,
+    vectors: Option<AlphaVectorSet>,
 }
 
 struct Node {
@@ -116,8 +116,9 @@ impl Policy for PolicyGraph {
 impl Layer {
     fn read(model: &Model, graph: &Path, alpha: &Path) -> Result<Self> {
         let nodes = parse(model, &read_text(graph)?).map_err(|error| error.in_file(graph.display()))?;
-        let vectors = alpha.is_file().then(|| VectorSet::read(model, alpha)).transpose()?;
-        let paired = |set: &VectorSet| nodes.iter().map(|node| node.action).eq((0..set.len()).map(|at| set.action(at)));
+        let vectors = alpha.is_file().then(|| AlphaVectorSet::read(model, alpha)).transpose()?;
+        let paired =
+            |set: &AlphaVectorSet| nodes.iter().map(|node| node.action).eq((0..set.len()).map(|at| set.action(at)));
         if !vectors.as_ref().is_none_or(paired) {
             let message = format!("its nodes do not match the vectors of {}", alpha.display());
             return Err(Error::new(message).with_help("use the files of one run").in_file(graph.display()));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::vectors::VectorSet;
+use super::vectors::AlphaVectorSet;
 use crate::error::{Error, Result, excerpt};
 use crate::formats::read_bytes;
 use crate::formats::xml::{self, Element};
@@ -11,7 +11,7 @@ use crate::model::{Key, Model};
 use crate::number::{Exact, parse_exact};
 
 /// The vectors for each value of the model's fully observed variables.
-pub(super) fn read(model: &Model, path: &Path) -> Result<Vec<VectorSet>> {
+pub(super) fn read(model: &Model, path: &Path) -> Result<Vec<AlphaVectorSet>> {
     let bytes = read_bytes(path)?;
     if memchr::memmem::find(&bytes, b"policyType =>").is_some() {
         return Err(Error::new("this is a policy in the text form of ZMDP and early SARSOP, which is not read")
@@ -40,7 +40,7 @@ pub(super) fn read(model: &Model, path: &Path) -> Result<Vec<VectorSet>> {
     }
     let mut size = Size::default();
     size.add(vectors.len().saturating_mul(length))?;
-    let mut sets: Vec<_> = (0..blocks).map(|block| VectorSet::starting_at(block * length)).collect();
+    let mut sets: Vec<_> = (0..blocks).map(|block| AlphaVectorSet::starting_at(block * length)).collect();
     for vector in vectors {
         let mut add = || {
             let block = whole(vector, "obsValue")?;

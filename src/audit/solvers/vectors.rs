@@ -7,7 +7,7 @@ use crate::formats::{parse_alpha, read_text};
 use crate::model::{Action, Belief, Index, Model};
 use crate::number::{Exact, Literal, to_float};
 
-struct Vector {
+struct AlphaVector {
     action: Action,
     exact: Vec<Exact>,
     floats: Vec<f64>,
@@ -15,13 +15,13 @@ struct Vector {
 
 /// Vectors as written, over consecutive states.
 #[derive(Default)]
-pub(super) struct VectorSet {
-    vectors: Vec<Vector>,
+pub(super) struct AlphaVectorSet {
+    vectors: Vec<AlphaVector>,
     first_state: usize,
     largest: f64,
 }
 
-impl VectorSet {
+impl AlphaVectorSet {
     /// No vectors yet. Each will start at state `first_state`.
     pub fn starting_at(first_state: usize) -> Self {
         Self { first_state, ..Self::default() }
@@ -41,7 +41,7 @@ impl VectorSet {
     pub fn push(&mut self, action: Action, exact: Vec<Exact>) {
         let floats: Vec<f64> = exact.iter().map(to_float).collect();
         self.largest = floats.iter().fold(self.largest, |largest, value| largest.max(value.abs()));
-        self.vectors.push(Vector { action, exact, floats });
+        self.vectors.push(AlphaVector { action, exact, floats });
     }
 
     pub fn len(&self) -> usize {
@@ -64,7 +64,7 @@ impl VectorSet {
     pub fn best(&self, belief: &Belief) -> Option<(usize, Exact)> {
         let chances: Vec<(usize, f64)> =
             belief.masses().map(|(state, mass)| (state.position() - self.first_state, to_float(&mass))).collect();
-        let rough = |vector: &Vector| chances.iter().map(|(at, chance)| chance * vector.floats[*at]).sum::<f64>();
+        let rough = |vector: &AlphaVector| chances.iter().map(|(at, chance)| chance * vector.floats[*at]).sum::<f64>();
         let products: Vec<f64> = self.vectors.iter().map(rough).collect();
         let slack = (chances.len() + 4) as f64 * 2.0 * f64::EPSILON * self.largest + f64::MIN_POSITIVE;
         let bar = products.iter().copied().fold(f64::NEG_INFINITY, f64::max) - slack;

@@ -10,7 +10,7 @@ use crate::number::Value;
 use crate::report::plot::{
     Axis, Curve, Drawing, HeatMap, Legend, Marker, Span, Tile, WIDTH, draw, plot_curves, raised,
 };
-use crate::report::study::{Run, Study, ladder};
+use crate::report::study::{Run, Study, sweep_to};
 use crate::solver::Blind;
 
 const HEIGHT: u32 = 300;
@@ -25,9 +25,9 @@ fn curves(run: &Run, actions: &[Action], values: impl Fn(Action) -> Vec<Value>) 
     grouped(run, actions, values).into_iter().enumerate().map(curve).collect()
 }
 
-/// The name of an axis that lists the ladder to `last`.
-fn rungs(name: &str, last: usize) -> String {
-    if ladder(last).len() == last { name.to_owned() } else { format!("{name} (not to scale)") }
+/// The name of an axis that lists the sweep to `last`.
+fn sweep_axis_name(name: &str, last: usize) -> String {
+    if sweep_to(last).len() == last { name.to_owned() } else { format!("{name} (not to scale)") }
 }
 
 /// EQPO^k against k, with a titled panel for each study.
@@ -49,7 +49,7 @@ pub fn by_blindness(panels: &[(&str, &Study)]) -> Result<Drawing> {
             let ((title, study), (above, below)) = (panels[at], area.split_vertically(HEIGHT));
             let label = |k: &Blind| if *k == Blind::Forever { "∞".to_owned() } else { k.to_string() };
             let x = Axis::listing(
-                &rungs("observations lost, k", study.by_blindness.horizon - 1),
+                &sweep_axis_name("observations lost, k", study.by_blindness.horizon - 1),
                 chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label),
             );
             plot_curves(&above, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at])?;
@@ -85,7 +85,7 @@ pub fn by_horizon(study: &Study) -> Result<Drawing> {
     draw(size, &notes(&own, &[run]), |area| {
         let (plot, right) = area.split_horizontally(left);
         let (above, below) = plot.split_vertically(HEIGHT);
-        let x = Axis::listing(&rungs("horizon", solutions[solutions.len() - 1].horizon), &horizons);
+        let x = Axis::listing(&sweep_axis_name("horizon", solutions[solutions.len() - 1].horizon), &horizons);
         plot_curves(&above, "Q of each first action", x, value_name(run), &curves)?;
         legend.draw(&below)?;
         HeatMap::draw_row(&[map], &right)

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::formats::{LoadOptions, load};
 use crate::model::Model;
 use crate::report::ReportSettings;
-use crate::report::study::{Crew, Run, Study, gravest, ladder};
+use crate::report::study::{Run, Study, Workers, gravest, sweep_to};
 use crate::solver::{Blind, Limits, Solver, Stop};
 use crate::trace::{Course, Episode, HorizonMode, Simulation};
 
@@ -72,16 +72,17 @@ impl Experiments {
     pub fn conduct(scope: PostScope, settings: &ReportSettings) -> Result<Self> {
         // These take a moment, so they have no limit and need no progress.
         let limits = Limits { threads: settings.limits.threads, ..Limits::none() };
-        let crew = Crew::new(&ReportSettings { limits, progress: &|_, _| (), ..settings.clone() }, 4, 0)?;
-        let (t_maze, invisible_goal) = crew.pool.join(|| T_MAZE.explore(&crew), || INVISIBLE_GOAL.explore(&crew));
+        let workers = Workers::new(&ReportSettings { limits, progress: &|_, _| (), ..settings.clone() }, 4, 0)?;
+        let (t_maze, invisible_goal) =
+            workers.pool.join(|| T_MAZE.explore(&workers), || INVISIBLE_GOAL.explore(&workers));
         let (t_maze, invisible_goal) = (t_maze?, invisible_goal?);
         let model = &invisible_goal.study.run.model;
         let countdown = Episode { mode: HorizonMode::Countdown, ..INVISIBLE_GOAL.episode(model, HORIZON)? };
         let noisy = noisy_grid(SIGMAS[SHOWN_SIGMA])?;
         Ok(Self {
-            countdown: crew.run(model, model.start(), &countdown)?,
+            countdown: workers.run(model, model.start(), &countdown)?,
             noisy_grid: (scope == PostScope::Everything).then(|| noisy_episodes(settings)).transpose()?,
-            noisy_model: crew.run(&noisy, noisy.start(), &Episode::new(1))?,
+            noisy_model: workers.run(&noisy, noisy.start(), &Episode::new(1))?,
             noisy_revealing: revealing(&noisy),
             t_maze,
             invisible_goal,
@@ -110,7 +111,7 @@ impl Script {
         Ok(Episode { course: Course::Simulated(simulation), ..Episode::new(HORIZON) })
     }
 
-    fn explore(&self, crew: &Crew) -> Result<Environment> {
+    fn explore(&self, workers: &Workers) -> Result<Environment> {
         let model = load(self.model, &LoadOptions::default())?;
         let limits = Limits { threads: Some(1), ..Limits::none() };
         let audit = |agent: Agent| {
@@ -118,7 +119,7 @@ impl Script {
             Ok((agent, Auditor { limits: limits.clone(), ..Auditor::new(&model, HORIZON) }.policy(&mut *policy)?))
         };
         Ok(Environment {
-            study: crew.study(&model, model.start(), &self.episode(&model, self.steps)?, &ladder(LAST_HORIZON))?,
+            study: workers.study(&model, model.start(), &self.episode(&model, self.steps)?, &sweep_to(LAST_HORIZON))?,
             revealing: revealing(&model),
             audits: Agent::ALL.into_par_iter().map(audit).collect::<Result<_>>()?,
         })
@@ -134,14 +135,14 @@ fn revealing(model: &Model) -> Option<usize> {
 }
 
 fn noisy_episodes(settings: &ReportSettings) -> Result<Vec<Run>> {
-    let crew = Crew::new(settings, SIGMAS.len(), SIGMAS.len() * HORIZON)?;
+    let workers = Workers::new(settings, SIGMAS.len(), SIGMAS.len() * HORIZON)?;
     let episode = Episode { blind: vec![Blind::Forever], ..Episode::new(HORIZON) };
     let run = |(at, sigma): (usize, &str)| {
         let model = noisy_grid(sigma)?;
-        Ok::<_, Error>((at, crew.run(&model, model.start(), &episode)?))
+        Ok::<_, Error>((at, workers.run(&model, model.start(), &episode)?))
     };
     // The noisiest take longest, so they start first.
     let jobs = SIGMAS.into_iter().enumerate().rev();
-    let runs: Vec<_> = crew.pool.install(|| jobs.par_bridge().map(run).collect::<Result<_>>())?;
+    let runs: Vec<_> = workers.pool.install(|| jobs.par_bridge().map(run).collect::<Result<_>>())?;
     Ok(runs.into_iter().sorted_by_key(|(at, _)| *at).map(|(_, run)| run).collect())
 }

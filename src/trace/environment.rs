@@ -8,7 +8,7 @@ use super::{Course, Simulation};
 use crate::error::{Error, Result, excerpt};
 use crate::model::{Action, Belief, Distribution, History, Index, Key, Model, Observation, State};
 
-pub(crate) enum World<'a> {
+pub(crate) enum Environment<'a> {
     Simulated {
         model: &'a Model,
         opening: &'a [Action],
@@ -19,8 +19,8 @@ pub(crate) enum World<'a> {
     Recorded(&'a History, Option<Action>),
 }
 
-impl<'a> World<'a> {
-    /// The world at t = 0, and the belief once any fully observed variables are seen. Bad input is refused here,
+impl<'a> Environment<'a> {
+    /// The environment at t = 0, and the belief once any fully observed variables are seen. Bad input is refused here,
     /// before any solving.
     pub fn begin(model: &'a Model, start: &Belief, course: &'a Course) -> Result<(Self, Belief)> {
         model.check_belief(start)?;

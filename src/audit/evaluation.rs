@@ -1,4 +1,4 @@
-//! A policy's exact value, found by following it forward from the start.
+//! Policy evaluation: a policy's exact value, found by following it forward from the start.
 //!
 //! The value is Σ γ^t · P(node) · r(node) over the nodes that the policy reaches, one layer for each step. Histories
 //! that end in the same belief and memory share a node, so the policy is asked once there.
@@ -34,7 +34,7 @@ pub(super) struct Visit {
 
 /// What following a policy showed.
 #[derive(Default)]
-pub(super) struct Walk {
+pub(super) struct Evaluation {
     pub visits: Vec<Visit>,
     /// The policy's expected gain, unless it left some decision open.
     pub gain: Option<Value>,
@@ -82,30 +82,30 @@ impl Layer {
     }
 }
 
-pub(super) struct Walker<'a> {
+pub(super) struct PolicyEvaluator<'a> {
     auditor: &'a Auditor<'a>,
     deadline: Deadline,
     bytes_left: u64,
     work: u64,
     gain: Exact,
     undecided: bool,
-    walk: Walk,
+    evaluation: Evaluation,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> PolicyEvaluator<'a> {
     /// Follows `policy` from the start of an audit that began at `started`, then asks it about any other beliefs.
-    pub fn follow(auditor: &'a Auditor, policy: &mut dyn Policy, started: Instant) -> Result<Walk> {
+    pub fn follow(auditor: &'a Auditor, policy: &mut dyn Policy, started: Instant) -> Result<Evaluation> {
         let Auditor { model, horizon, start, limits, also_at, .. } = auditor;
         for (belief, steps) in also_at.iter().map(|(belief, steps)| (belief, steps)).chain([(start, horizon)]) {
             model.check_belief(belief).and(check_horizon(*steps))?;
         }
         let deadline =
             Deadline::new(limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE))), limits);
-        let (bytes_left, walk) = (Solver::new(model, limits).memory_limit() / 3, Walk::default());
-        Self { auditor, deadline, bytes_left, work: 0, gain: Exact::ZERO, undecided: false, walk }.run(policy)
+        let (bytes_left, evaluation) = (Solver::new(model, limits).memory_limit() / 3, Evaluation::default());
+        Self { auditor, deadline, bytes_left, work: 0, gain: Exact::ZERO, undecided: false, evaluation }.run(policy)
     }
 
-    fn run(mut self, policy: &mut dyn Policy) -> Result<Walk> {
+    fn run(mut self, policy: &mut dyn Policy) -> Result<Evaluation> {
         let root = |(mass, belief)| Node {
             place: Place::new(belief, self.auditor.horizon, Some(Trail::default())),
             memory: 0,
@@ -130,19 +130,19 @@ impl<'a> Walker<'a> {
         for (belief, steps_left) in self.auditor.also_at.iter().unique() {
             let place = Place::new(belief.clone(), *steps_left, None);
             if let Some(answer) = self.ask(policy, &place, 0)? {
-                self.walk.visits.push(Visit { place, answer });
+                self.evaluation.visits.push(Visit { place, answer });
             }
         }
         policy.finish()?;
-        self.walk.gain = (!self.undecided).then(|| Value::point(self.gain).plus(&unexplored));
-        self.walk.notes.extend(policy.notes());
-        Ok(self.walk)
+        self.evaluation.gain = (!self.undecided).then(|| Value::point(self.gain).plus(&unexplored));
+        self.evaluation.notes.extend(policy.notes());
+        Ok(self.evaluation)
     }
 
     /// The policy's answer, or `None` once a limit has been reached.
     fn ask(&mut self, policy: &mut dyn Policy, place: &Place, memory: usize) -> Result<Option<Answer>> {
-        self.walk.stop = self.walk.stop.or_else(|| self.limit_reached());
-        if self.walk.stop.is_some() {
+        self.evaluation.stop = self.evaluation.stop.or_else(|| self.limit_reached());
+        if self.evaluation.stop.is_some() {
             return Ok(None);
         }
         let model = self.auditor.model;
@@ -153,10 +153,10 @@ impl<'a> Walker<'a> {
             (Err(error), _) if error.is_internal() => Err(error),
             (Err(error), None) => Err(Error::new(format!("{}: {error}", place.describe(model)))),
             (Err(error), stop) => {
-                self.walk.stop = stop;
+                self.evaluation.stop = stop;
                 if stop == Some(Stop::TimeLimit) {
                     let cause = error.to_string().replace("\nhelp:", ";");
-                    self.walk.notes.push(format!("Time ran out {}: {cause}.", place.describe(model)));
+                    self.evaluation.notes.push(format!("Time ran out {}: {cause}.", place.describe(model)));
                 }
                 Ok(None)
             }
@@ -212,7 +212,7 @@ impl<'a> Walker<'a> {
                 self.bytes_left = self.bytes_left.saturating_sub(bytes);
             }
         }
-        self.walk.visits.push(Visit { place: node.place, answer });
+        self.evaluation.visits.push(Visit { place: node.place, answer });
         Ok(())
     }
 }
