@@ -14,7 +14,7 @@ use itertools::Itertools;
 use super::answer::Answer;
 use super::auditor::Auditor;
 use super::place::{Place, Trail};
-use super::policy::{Deadline, Policy, Question};
+use super::policy::{Deadline, Policy, Question, Values};
 use crate::error::{Error, Result};
 use crate::model::Belief;
 use crate::number::{Exact, Value, gcd_ticks};
@@ -38,6 +38,10 @@ pub(super) struct Evaluation {
     pub visits: Vec<Visit>,
     /// The policy's expected gain, unless it left some decision open.
     pub gain: Option<Value>,
+    /// What the solver says that its numbers stand for.
+    pub values: Values,
+    /// Whether a limit kept some questions from being asked.
+    pub is_cut_short: bool,
     pub stop: Option<Stop>,
     pub notes: Vec<String>,
 }
@@ -136,7 +140,7 @@ impl<'a> PolicyEvaluator<'a> {
         policy.finish()?;
         self.evaluation.gain = (!self.undecided).then(|| Value::point(self.gain).plus(&unexplored));
         self.evaluation.notes.extend(policy.notes());
-        Ok(self.evaluation)
+        Ok(Evaluation { values: policy.values(), is_cut_short: self.evaluation.stop.is_some(), ..self.evaluation })
     }
 
     /// The policy's answer, or `None` once a limit has been reached.

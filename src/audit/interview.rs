@@ -27,10 +27,6 @@ const SIDE_WORK: u64 = 20_000_000;
 pub struct Interview<'a> {
     pub(super) auditor: &'a Auditor<'a>,
     pub(super) evaluation: Evaluation,
-    /// Whether a limit kept some questions from being asked.
-    pub(super) is_cut_short: bool,
-    /// What the solver says that its numbers stand for.
-    pub(super) values: Values,
     pub(super) started: Instant,
 }
 
@@ -43,14 +39,7 @@ impl Auditor<'_> {
     /// The part of [`policy`](Self::policy) that needs the solver.
     pub fn interview(&self, policy: &mut dyn Policy) -> Result<Interview<'_>> {
         let started = Instant::now();
-        let evaluation = PolicyEvaluator::follow(self, policy, started)?;
-        Ok(Interview {
-            auditor: self,
-            is_cut_short: evaluation.stop.is_some(),
-            evaluation,
-            values: policy.values(),
-            started,
-        })
+        Ok(Interview { auditor: self, evaluation: PolicyEvaluator::follow(self, policy, started)?, started })
     }
 }
 
@@ -62,7 +51,7 @@ impl Interview<'_> {
         let at_start = self.evaluation.visits.iter().filter(|visit| visit.place.steps_left == *horizon);
         let optimum = solver.solve_cases(start, *horizon, &blindness(at_start))?;
         let optimal_value = optimum.v();
-        let (values, estimate) = (self.auditor.values.unwrap_or(self.values), self.estimate_at_start());
+        let (values, estimate) = (self.auditor.values.unwrap_or(self.evaluation.values), self.estimate_at_start());
         self.keep_finite_estimates(values);
         let (samples, beliefs_answered) = (sample(&self.evaluation.visits), self.evaluation.visits.len());
         let (scores, scoring_stop) = score(std::mem::take(&mut self.evaluation.visits), &optimum, &mut solver)?;
@@ -94,7 +83,7 @@ impl Interview<'_> {
             regret,
             beliefs_answered,
             beliefs_audited,
-            is_partial: self.is_cut_short || beliefs_audited < beliefs_answered,
+            is_partial: self.evaluation.is_cut_short || beliefs_audited < beliefs_answered,
             value_errors,
             decision_loss,
             infinite_horizon,
@@ -111,10 +100,11 @@ impl Interview<'_> {
 
     /// Drops the estimates that cannot be finite-horizon values.
     fn keep_finite_estimates(&mut self, values: Values) {
+        let is_per_horizon = self.evaluation.values == Values::Finite;
         let any_finite = matches!(values, Values::Finite | Values::Unstated);
         for visit in &mut self.evaluation.visits {
             // One set of vectors stands for one horizon, so it claims nothing further on.
-            if !(any_finite && (self.values == Values::Finite || visit.place.steps_left == self.auditor.horizon)) {
+            if !(any_finite && (is_per_horizon || visit.place.steps_left == self.auditor.horizon)) {
                 visit.answer.estimates = Vec::new();
             }
         }
@@ -141,9 +131,8 @@ impl Interview<'_> {
                 let infinite = infinite.filter(|infinite| infinite.error.lower <= finite_error.lower);
                 let horizon = self.auditor.horizon;
                 let taken = if infinite.is_some() { "an infinite horizon".into() } else { format!("h = {horizon}") };
-                self.evaluation
-                    .notes
-                    .push(format!("The file states no horizon. Its value is checked as one for {taken}."));
+                let note = format!("The file states no horizon. Its value is checked as one for {taken}.");
+                self.evaluation.notes.push(note);
                 Ok(infinite)
             }
             _ => Ok(None),

@@ -45,9 +45,10 @@ impl<F: FnMut(&Question) -> Result<Answer>> Policy for F {
 }
 
 /// What a solver's numbers stand for, and so what they are compared with.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Values {
     /// Values with the stated number of steps left.
+    #[default]
     Finite,
     /// Infinite-horizon values. The one at the start is compared with an enclosure of the infinite-horizon optimum.
     Infinite,

@@ -2,7 +2,7 @@
 
 use super::Cell;
 
-/// A result laid out in rows, with a title, notes and provenance, to be written in any [`TableFormat`](super::TableFormat).
+/// A result laid out in rows, with a title, notes and provenance, for any [format](super::TableFormat).
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Table {
     pub(super) title: Option<Cell>,

@@ -26,7 +26,8 @@ use crate::solver::{Limits, Stop};
 /// use evpo::trace::Episode;
 ///
 /// let model = evpo::load("tiger", &Default::default())?;
-/// let settings = ReportSettings::work(Report::MODEL_WORK);
+/// let limits = evpo::Limits::work(Report::MODEL_WORK);
+/// let settings = ReportSettings { limits, command: String::new(), progress: &|_, _| () };
 /// let report = Report::of_model(&model, model.start(), &Episode::new(3), &Provenance::of(&model), &settings)?;
 /// assert!(report.file("numbers.tex").unwrap().contains(r"\newcommand{\evpoTigerV}{\ensuremath{11549/5000}}"));
 /// # Ok::<(), evpo::Error>(())
@@ -47,13 +48,6 @@ pub struct ReportSettings<'a> {
     pub command: String,
     /// Hears how many of the slow questions are answered, and how many there are.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
-}
-
-impl ReportSettings<'_> {
-    /// So many units of work for each question, no clock, no command and no progress.
-    pub fn work(units: u64) -> Self {
-        Self { limits: Limits::work(units), command: String::new(), progress: &|_, _| () }
-    }
 }
 
 impl Report {

@@ -19,7 +19,6 @@ use super::evaluation::{Evaluation, PolicyEvaluator, Visit};
 use super::findings::Audit;
 use super::interview::Interview;
 use super::place::{Place, Trail};
-use super::policy::Values;
 use crate::error::{Error, Result, excerpt};
 use crate::model::limits::Size;
 use crate::model::{Action, Belief, History, Model, Observation};
@@ -41,14 +40,9 @@ impl Auditor<'_> {
         let mut evaluation = PolicyEvaluator::follow(&on_policy, &mut lookup, started)?;
         drop(lookup);
         evaluation.notes.extend(table.notes.iter().cloned());
-        Interview {
-            auditor: self,
-            evaluation: Evaluation { visits, ..evaluation },
-            is_cut_short: false,
-            values: Values::Finite,
-            started,
-        }
-        .judge()
+        // Every row is audited, however far its choices were followed.
+        let evaluation = Evaluation { visits, is_cut_short: false, ..evaluation };
+        Interview { auditor: self, evaluation, started }.judge()
     }
 }
 

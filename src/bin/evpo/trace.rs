@@ -19,15 +19,9 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    shared: QueryArgs<TraceArgs>,
-}
-
-#[derive(clap::Args)]
-struct TraceArgs {
+    shared: QueryArgs<EpisodeArgs>,
     #[command(flatten)]
     blind: BlindArgs,
-    #[command(flatten)]
-    episode: EpisodeArgs,
 }
 
 #[derive(clap::Args)]
@@ -84,11 +78,11 @@ impl EpisodeArgs {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let TraceArgs { blind, episode: episode_args } = &args.shared.own;
-    let query = args.shared.query(Some(blind.blind()?))?;
-    let episode = episode_args.episode(&query, usize::MAX)?;
+    let QueryArgs { own, start, .. } = &args.shared;
+    let query = args.shared.query(Some(args.blind.blind()?))?;
+    let episode = own.episode(&query, usize::MAX)?;
     let length = episode.length()?;
-    if args.shared.start.history.as_ref().is_some_and(|text| !text.trim().is_empty()) && episode_args.replay.is_none() {
+    if start.history.as_ref().is_some_and(|text| !text.trim().is_empty()) && own.replay.is_none() {
         notice("note: the episode starts where --history ends; to label a history's own actions, give it to --replay");
     }
 

@@ -15,7 +15,8 @@ use evpo::frontend::{PostScope, Report, ReportSettings};
 static QUICK: LazyLock<Report> = LazyLock::new(|| Report::of_post(PostScope::WithoutNoisyGrid, &settings()).unwrap());
 
 fn settings() -> ReportSettings<'static> {
-    ReportSettings { command: "evpo report --out DIR".to_owned(), ..ReportSettings::work(Report::POST_WORK) }
+    let limits = evpo::Limits::work(Report::POST_WORK);
+    ReportSettings { limits, command: "evpo report --out DIR".to_owned(), progress: &|_, _| () }
 }
 
 /// The rows of a CSV text, by heading.
