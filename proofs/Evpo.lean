@@ -1,4 +1,5 @@
 import Evpo.Checker.Soundness
+import Evpo.Kernel
 import Evpo.Ordering
 import Evpo.TMaze.Theorem
 
@@ -23,3 +24,33 @@ open Evpo
 
 /-- info: 'Evpo.Certificate.check_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (whitespace := lax) in #print axioms Certificate.check_sound
+
+/-- info: 'Evpo.Model.q_le_ceiling' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.q_le_ceiling
+
+/-- info: 'Evpo.Model.floor_le_q' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.floor_le_q
+
+/-- info: 'Evpo.Model.cost_nonneg' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.cost_nonneg
+
+/-- info: 'Evpo.Model.cost_succ' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.cost_succ
+
+/-- info: 'Evpo.Model.q_le_of_corners' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.q_le_of_corners
+
+/-- info: 'Evpo.Model.optimal_backup' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.optimal_backup
+
+/-- info: 'Evpo.Model.optimal_of_actions' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.optimal_of_actions
+
+/-- info: 'Evpo.Model.optimal_mixture' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.optimal_mixture
+
+/-- info: 'Evpo.Model.macqueen' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.macqueen
+
+/-- info: 'Evpo.Model.terminal_shift' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.terminal_shift

@@ -44,6 +44,17 @@ theorem q_blind (hM : M.Valid) : M.q (n + 1) (k + 1) b a = M.blind (M.v n k) b a
   rw [← (v_sublinear hM n k).scale _ (by grind [unit])]
   exact (v_sublinear hM n k).congr fun s _ => by simp [outcome, sensor, Rat.mul_comm]
 
+/-- Going on with a vector `α o` after each observation `o` is worth the mean of one vector. -/
+theorem mean_backup (M : Model) (b : Belief) (α : Nat → Nat → Rat) :
+    (M.mean b fun s => M.R a s + M.γ * ∑ s' < M.states, M.T a s s' * ∑ o < M.observations, M.sensor k a s' o * α o s') =
+      M.mean b (M.R a) + M.γ * ∑ o < M.observations, M.mean (M.outcome k b a o) (α o) := by
+  simp only [mean, outcome, predict, Rat.mul_add, sum_add, mul_sum, sum_mul]
+  congr 1
+  rw [sum_comm, sum_comm (n := M.observations)]
+  refine sum_congr fun s' _ => ?_
+  rw [sum_comm]
+  exact sum_congr fun o _ => sum_congr fun s _ => by grind
+
 /-- No state has negative weight. -/
 def Nonneg (M : Model) (b : Belief) : Prop := ∀ s < M.states, 0 ≤ b s
 

@@ -20,6 +20,9 @@ theorem sum_congr (h : ∀ i < n, f i = g i) : sum n f = sum n g := by
 theorem sum_add : (∑ i < n, (f i + g i)) = sum n f + sum n g := by
   induction n <;> grind [sum]
 
+theorem sum_sub : (∑ i < n, (f i - g i)) = sum n f - sum n g := by
+  induction n <;> grind [sum]
+
 theorem mul_sum (c : Rat) : c * sum n f = ∑ i < n, c * f i := by
   induction n <;> grind [sum]
 
@@ -44,6 +47,21 @@ theorem sum_unit {i : Nat} (hi : i < n) : (∑ j < n, unit i j * f j) = f i := b
 
 theorem le_greatest {i : Nat} (hi : i < n) : f i ≤ greatest n f := by
   fun_induction greatest <;> grind
+
+theorem greatest_attained (hn : 0 < n) (f : Nat → Rat) : ∃ i < n, greatest n f = f i := by
+  fun_induction greatest n f <;> grind
+
+theorem greatest_between {lo hi : Rat} (hn : 0 < n) (h : ∀ i < n, lo ≤ f i - g i ∧ f i - g i ≤ hi) :
+    lo ≤ greatest n f - greatest n g ∧ greatest n f - greatest n g ≤ hi := by
+  obtain ⟨i, hi, _⟩ := greatest_attained hn f
+  obtain ⟨j, hj, _⟩ := greatest_attained hn g
+  grind [h i hi, h j hj, le_greatest (f := g) hi, le_greatest (f := f) hj]
+
+theorem discount_between {c r x y lo hi : Rat} (hc : 0 ≤ c) (h : lo ≤ x - y ∧ x - y ≤ hi) :
+    c * lo ≤ r + c * x - (r + c * y) ∧ r + c * x - (r + c * y) ≤ c * hi := by
+  have := Rat.mul_le_mul_of_nonneg_left h.1 hc
+  have := Rat.mul_le_mul_of_nonneg_left h.2 hc
+  grind
 
 theorem greatest_mono (h : ∀ i < n, f i ≤ g i) : greatest n f ≤ greatest n g := by
   fun_induction greatest n f <;> grind [greatest]

@@ -7,17 +7,6 @@ namespace Evpo.Certificate
 open Model Sparse
 variable {c : Certificate} {p p' : Progress} {n k a : Nat}
 
-/-- Going on with a vector `α o` after each observation `o` is worth the mean of one vector. -/
-theorem mean_backup (M : Model) (b : Belief) (α : Nat → Nat → Rat) :
-    (M.mean b fun s => M.R a s + M.γ * ∑ s' < M.states, M.T a s s' * ∑ o < M.observations, M.sensor k a s' o * α o s') =
-      M.mean b (M.R a) + M.γ * ∑ o < M.observations, M.mean (M.outcome k b a o) (α o) := by
-  simp only [mean, outcome, predict, Rat.mul_add, sum_add, mul_sum, sum_mul]
-  congr 1
-  rw [sum_comm, sum_comm (n := M.observations)]
-  refine sum_congr fun s' _ => ?_
-  rw [sum_comm]
-  exact sum_congr fun o _ => sum_congr fun s _ => by grind
-
 theorem planValues_sound (hc : c.WellFormed) (ha : a < c.actions) {support follow values}
     (hfollow : ∀ o, c.SoundPlan n (k - 1) (follow o)) (h : c.planValues k support a follow = some values) :
     c.SoundPlan (n + 1) k { action := a, values } := by
