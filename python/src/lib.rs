@@ -1,5 +1,7 @@
 //! Translates between Python and the evpo library. It holds no solver logic.
 
+#[path = "../../src/bin/evpo/allocator.rs"]
+mod allocator;
 mod arrays;
 mod audit;
 mod building;
@@ -15,10 +17,6 @@ mod render;
 mod running;
 mod solution;
 mod verified;
-
-/// For this module's own memory, as in the command line.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
 mod _native {

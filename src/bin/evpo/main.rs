@@ -1,5 +1,6 @@
 //! The command line. It translates options and prints results; the library does the work.
 
+mod allocator;
 mod audit;
 mod describe;
 mod enumerate;
@@ -52,10 +53,6 @@ enum Command {
         shell: clap_complete::Shell,
     },
 }
-
-/// With the system's allocator, threads that free each other's memory wait on its locks.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     output::treat_panics_as_internal_errors();
