@@ -44,14 +44,14 @@ impl Report {
 
         document.heading("One episode");
         document.paragraph(describe_episode(&run.trace));
-        document.figure("beliefs", runs, &figure::beliefs(run)?, "What the agent believes as the episode goes on.");
-        document.figure("time", runs, &figure::over_time(&[("", run)])?, over_time_caption());
-        document.figure("actions", runs, &figure::action_maps(run)?, action_maps_caption());
+        document.figure("beliefs", runs, &figure::beliefs(run), "What the agent believes as the episode goes on.");
+        document.figure("time", runs, &figure::over_time(&[("", run)]), over_time_caption());
+        document.figure("actions", runs, &figure::action_maps(run), action_maps_caption());
         episode_tables(&mut document, "", "The episode", run);
 
         document.heading("More on the first step");
-        document.figure("plane", runs, &figure::plane(&[("Pragmatic and epistemic value", run)])?, PLANE_CAPTION);
-        let drawing = figure::by_blindness(&[("The cost of lost observations", &study)])?;
+        document.figure("plane", runs, &figure::plane(&[("Pragmatic and epistemic value", run)]), PLANE_CAPTION);
+        let drawing = figure::by_blindness(&[("The cost of lost observations", &study)]);
         document.figure("blind-steps", runs, &drawing, BLINDNESS_CAPTION);
         document.folded_table(
             "blind-steps",
@@ -59,7 +59,7 @@ impl Report {
             tables::by_blindness(&study),
             "Epistemic value by observations lost",
         );
-        document.figure("horizon", runs, &figure::by_horizon(&study)?, HORIZON_CAPTION);
+        document.figure("horizon", runs, &figure::by_horizon(&study), HORIZON_CAPTION);
         document.folded_table("horizon", runs, tables::by_horizon(&study), "Q by horizon");
 
         let mut macros = Macros::default();

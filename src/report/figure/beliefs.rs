@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::{Itertools, chain};
-use plotters::prelude::{Color, PathElement, Polygon};
 
 use super::notes;
-use crate::error::Result;
 use crate::model::{Cell, Grid, Index, State};
 use crate::number::{Exact, to_float};
 use crate::report::plot::{
-    Area, BLUE, Drawing, Drawn, GREEN, HeatMap, INK, Legend, Marker, Tile, VERMILION, WIDTH, draw, shorten,
+    Area, BLUE, Drawing, GREEN, HeatMap, INK, Legend, Marker, Tile, VERMILION, WIDTH, draw, shorten,
 };
 use crate::report::study::Run;
 
@@ -19,7 +17,7 @@ const LONGEST_SIDE: usize = 6;
 const MOST_STATES: usize = 14;
 const MOST_STEPS: usize = 15;
 
-pub fn beliefs(run: &Run) -> Result<Drawing> {
+pub fn beliefs(run: &Run) -> Drawing {
     Path::of(run).map_or_else(|| by_state(run), |path| on_grid(run, &path))
 }
 
@@ -71,7 +69,7 @@ impl<'r> Path<'r> {
     }
 
     /// Draws an arrow for each move, and the landmarks, over `map`.
-    pub fn draw(&self, map: &HeatMap, area: &Area) -> Drawn {
+    pub fn draw(&self, map: &HeatMap, area: Area) {
         let centre = |cell: Cell| map.centre(self.grid.height - 1 - cell.y, cell.x);
         let moves: Vec<(Cell, Cell)> = self.cells.iter().copied().tuple_windows().unique().collect();
         let gap = (map.tile_size.0 as i32 / 5).clamp(8, 14);
@@ -83,14 +81,14 @@ impl<'r> Path<'r> {
             let at =
                 |along: i32, aside: i32| (x + dx * along - dy * (aside + shift), y + dy * along + dx * (aside + shift));
             let tip = length - gap;
-            area.draw(&PathElement::new([at(gap, 0), at(tip - 6, 0)], INK.stroke_width(2)))?;
-            area.draw(&Polygon::new([at(tip, 0), at(tip - 8, 5), at(tip - 8, -5)], INK.filled()))?;
+            area.line([at(gap, 0), at(tip - 6, 0)], INK, 2);
+            area.polygon([at(tip, 0), at(tip - 8, 5), at(tip - 8, -5)], INK);
         }
-        self.landmarks().into_iter().try_for_each(|(cell, marker, _)| marker.draw(area, centre(cell), gap / 2 + 2))
+        self.landmarks().into_iter().for_each(|(cell, marker, _)| marker.draw(area, centre(cell), gap / 2 + 2));
     }
 }
 
-fn on_grid(run: &Run, path: &Path) -> Result<Drawing> {
+fn on_grid(run: &Run, path: &Path) -> Drawing {
     const ACROSS: u32 = 175;
     let (grid, last) = (path.grid, run.trace.steps.len() - 1);
     let hidden_goal = !grid.goals.iter().all_equal();
@@ -108,13 +106,13 @@ fn on_grid(run: &Run, path: &Path) -> Result<Drawing> {
     let (full_width, key) = (width.max(WIDTH), "The agent's true cell is outlined. A blank cell has probability 0.");
     let legend = path.legend(full_width);
     draw((full_width, height + legend.height()), &notes(&[key], &[run]), |area| {
-        HeatMap::draw_row(&maps, area)?;
-        path.draw(&maps[0], &area.margin(0, 0, (full_width - width) / 2, 0))?;
-        legend.draw(&area.margin(height, 0, 0, 0))
+        HeatMap::draw_row(&maps, area);
+        path.draw(&maps[0], area.right_of((full_width - width) / 2));
+        legend.draw(area.below(height));
     })
 }
 
-fn by_state(run: &Run) -> Result<Drawing> {
+fn by_state(run: &Run) -> Drawing {
     let steps = &run.trace.steps[..run.trace.steps.len().min(MOST_STEPS)];
     let mut peaks: BTreeMap<State, f64> = BTreeMap::new();
     for (state, mass) in steps.iter().flat_map(|step| step.solution.belief.masses()) {

@@ -3,7 +3,6 @@
 use itertools::{Itertools, iproduct};
 
 use super::{action_name, forever, notes, omitted_actions, ranges, shown_actions, value_name};
-use crate::error::Result;
 use crate::information::ActionSolution;
 use crate::model::Action;
 use crate::number::Value;
@@ -14,7 +13,7 @@ use crate::trace::Step;
 const MOST_ROWS: usize = 10;
 
 /// Entropy, EVPO, V^∞ and V against time, with a curve for each labelled run.
-pub fn over_time(runs: &[(&str, &Run)]) -> Result<Drawing> {
+pub fn over_time(runs: &[(&str, &Run)]) -> Drawing {
     const HEIGHT: u32 = 270;
     let values = value_name(runs[0].1);
     let curves = |measure: fn(&Step) -> Span| {
@@ -36,16 +35,15 @@ pub fn over_time(runs: &[(&str, &Run)]) -> Result<Drawing> {
     let steps = runs.iter().map(|run| run.trace.steps.len()).max().unwrap_or(1);
     let notes = notes(&[ranges(runs.iter().any(|run| run.trace.stop.is_some()))], &runs);
     draw((WIDTH, HEIGHT + legend.height()), &notes, |area| {
-        let (above, below) = area.split_vertically(HEIGHT);
-        for (area, (title, unit, curves)) in above.split_evenly((1, 4)).iter().zip(&panels) {
-            plot_curves(area, title, Axis::listing("step t", 0..steps), unit, curves)?;
+        for (area, (title, unit, curves)) in area.panels(4, HEIGHT).zip(&panels) {
+            plot_curves(area, title, Axis::listing("step t", 0..steps), unit, curves);
         }
-        legend.draw(&below)
+        legend.draw(area.below(HEIGHT));
     })
 }
 
 /// Heat maps of Q, Q^∞ and EQPO, by step and action. The first two share a scale.
-pub fn action_maps(run: &Run) -> Result<Drawing> {
+pub fn action_maps(run: &Run) -> Drawing {
     type Pick = fn(&ActionSolution) -> &Value;
     let (actions, steps) = (shown_actions(run, &[]), &run.trace.steps[..run.trace.steps.len().min(MOST_ROWS)]);
     let q: Pick = |action| &action.q;
@@ -88,6 +86,6 @@ pub fn action_maps(run: &Run) -> Result<Drawing> {
     let maps = maps.map(|map| map.transposed(58));
     let (width, height) = maps[0].size();
     draw((width.max(WIDTH), height * 3), &notes, |area| {
-        area.split_evenly((3, 1)).iter().zip(maps).try_for_each(|(area, map)| HeatMap::draw_row(&[map], area))
+        (0..).zip(maps).for_each(|(at, map)| HeatMap::draw_row(&[map], area.below(at * height)));
     })
 }

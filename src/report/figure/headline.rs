@@ -1,7 +1,6 @@
 //! A grid world's first decision at a glance: the path, and each action's value with and without observations.
 
 use itertools::chain;
-use plotters::prelude::{Color, PathElement, Rectangle};
 
 use super::beliefs::Path;
 use super::{action_name, forever, value_name};
@@ -32,25 +31,23 @@ pub fn headline(run: &Run) -> Result<Drawing> {
     let title = format!("The first move, {}, is {}", action_name(run, first.action), first.label());
     let entries = series.iter().map(|(_, colour, _, label)| (Marker::nth(1).coloured(*colour), label.clone()));
     let legends = [path.legend(LEFT), Legend::new(entries, WIDTH - LEFT)];
-    draw((WIDTH, HEIGHT + legends[0].height()), &[], |area| {
-        let (panels, below) = area.split_vertically(HEIGHT);
-        let (left, right) = panels.split_horizontally(LEFT);
-        map.draw(&left)?;
-        path.draw(&map, &left)?;
-        let frame = Frame::draw(&right, &title, x, y)?;
+    Ok(draw((WIDTH, HEIGHT + legends[0].height()), &[], |area| {
+        let right = area.sized(WIDTH, HEIGHT).right_of(LEFT);
+        map.draw(area);
+        path.draw(&map, area);
+        let frame = Frame::draw(right, &title, x, y);
         for (k, colour, offset, _) in series {
             for (at, value) in (0..).map(f64::from).zip(values(k)) {
                 let height = Span::from(value).middle();
                 let (base, top) = (frame.pixel((at + offset, 0.0)), frame.pixel((at + offset + BAR, height)));
                 // A value of 0 still shows as a sliver.
-                right
-                    .draw(&Rectangle::new([base, (top.0, top.1 - 2 * i32::from(base.1 == top.1))], colour.filled()))?;
+                right.rectangle(base, (top.0, top.1 - 2 * i32::from(base.1 == top.1)), colour);
                 let beyond = if height < 0.0 { 10 } else { -11 };
-                Text::new(&brief(value)).draw_on_white(&right, ((base.0 + top.0) / 2, top.1 + beyond))?;
+                Text::new(&brief(value)).draw_on_white(right, ((base.0 + top.0) / 2, top.1 + beyond));
             }
         }
-        right.draw(&PathElement::new([-0.5, actions.count() as f64 - 0.5].map(|x| frame.pixel((x, 0.0))), GREY))?;
-        legends[0].draw(&below)?;
-        legends[1].draw(&below.margin(0, 0, LEFT, 0))
-    })
+        right.line([-0.5, actions.count() as f64 - 0.5].map(|x| frame.pixel((x, 0.0))), GREY, 1);
+        legends[0].draw(area.below(HEIGHT));
+        legends[1].draw(area.below(HEIGHT).right_of(LEFT));
+    }))
 }

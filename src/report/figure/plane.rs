@@ -3,16 +3,15 @@
 use itertools::Itertools;
 
 use super::{forever, grouped, notes, omitted_actions, ranges, shown_actions, width_for};
-use crate::error::Result;
 use crate::information::Standing;
 use crate::model::Sense;
-use crate::report::plot::{Area, Axis, Drawing, Drawn, Frame, GREY, Legend, Marker, Point, Span, draw, plot_points};
+use crate::report::plot::{Area, Axis, Drawing, Frame, GREY, Legend, Marker, Point, Span, draw, plot_points};
 use crate::report::study::{Run, epistemic, pragmatic};
 
 const HEIGHT: u32 = 340;
 
 /// A titled panel for the first step of each run.
-pub fn plane(panels: &[(&str, &Run)]) -> Result<Drawing> {
+pub fn plane(panels: &[(&str, &Run)]) -> Drawing {
     let (width, runs) = (width_for(panels.len()), panels.iter().map(|(_, run)| *run).collect_vec());
     let standings = runs.iter().flat_map(|run| &run.start().actions).map(|action| action.standing);
     let standings = standings.unique().sorted_by_key(|standing| *standing as u8);
@@ -21,11 +20,10 @@ pub fn plane(panels: &[(&str, &Run)]) -> Result<Drawing> {
         if runs.iter().all(|run| run.start().v.is_exact()) { "" } else { "The best Q lies between the lines." };
     let own = [ranges(runs.iter().any(|run| run.start().stop.is_some())), two_lines, omitted_actions(runs[0])];
     draw((width, HEIGHT + legend.height()), &notes(&own, &runs), |area| {
-        let (above, below) = area.split_vertically(HEIGHT);
-        for (area, (title, run)) in above.split_evenly((1, panels.len())).iter().zip(panels) {
-            panel(area, title, run)?;
+        for (area, (title, run)) in area.panels(panels.len(), HEIGHT).zip(panels) {
+            panel(area, title, run);
         }
-        legend.draw(&below)
+        legend.draw(area.below(HEIGHT));
     })
 }
 
@@ -37,7 +35,7 @@ fn marker(standing: Standing) -> Marker {
     }
 }
 
-fn panel(area: &Area, title: &str, run: &Run) -> Drawn {
+fn panel(area: Area, title: &str, run: &Run) {
     let start = run.start();
     let key =
         |action| (pragmatic(start.action(action)), epistemic(start.action(action)), start.action(action).standing);
@@ -50,11 +48,11 @@ fn panel(area: &Area, title: &str, run: &Run) -> Drawn {
         Axis::around(&format!("pragmatic value {}", forever("Q")), points.iter().flat_map(|p| p.x.ends()), [0.2, 0.35]);
     let y =
         Axis::around(&format!("epistemic value {}", forever("EQPO")), points.iter().flat_map(|p| p.y.ends()), [0.2; 2]);
-    let frame = Frame::draw(area, title, x, y)?;
+    let frame = Frame::draw(area, title, x, y);
     // Q = Q^∞ + EQPO for rewards, and Q^∞ − EQPO for costs.
     let slope = if run.model.sense() == Sense::Cost { 1.0 } else { -1.0 };
     for v in Span::from(&start.v).ends().into_iter().dedup() {
-        frame.dashed(|x| slope * (x - v))?;
+        frame.dashed(|x| slope * (x - v));
     }
-    plot_points(&frame, &points)
+    plot_points(&frame, &points);
 }

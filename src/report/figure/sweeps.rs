@@ -3,7 +3,6 @@
 use itertools::{Itertools, chain};
 
 use super::{action_name, grouped, notes, omitted_actions, ranges, shown_actions, value_name, width_for};
-use crate::error::Result;
 use crate::information::{Solution, Standing};
 use crate::model::Action;
 use crate::number::Value;
@@ -31,7 +30,7 @@ fn sweep_axis_name(name: &str, last: usize) -> String {
 }
 
 /// EQPO^k against k, with a titled panel for each study.
-pub fn by_blindness(panels: &[(&str, &Study)]) -> Result<Drawing> {
+pub fn by_blindness(panels: &[(&str, &Study)]) -> Drawing {
     let (width, studies) = (width_for(panels.len()), panels.iter().map(|(_, study)| *study));
     let curves_of = |study: &Study| {
         let nothing_lost = Value::ZERO;
@@ -45,22 +44,21 @@ pub fn by_blindness(panels: &[(&str, &Study)]) -> Result<Drawing> {
     let own = [ranges(studies.clone().any(|study| study.by_blindness.stop.is_some())), omitted_actions(runs[0])];
     let height = HEIGHT + legends.iter().map(Legend::height).max().unwrap_or(0);
     draw((width, height), &notes(&own, &runs), |area| {
-        for (at, area) in area.split_evenly((1, panels.len())).iter().enumerate() {
-            let ((title, study), (above, below)) = (panels[at], area.split_vertically(HEIGHT));
+        for (at, area) in area.panels(panels.len(), HEIGHT).enumerate() {
+            let (title, study) = panels[at];
             let label = |k: &Blind| if *k == Blind::Forever { "∞".to_owned() } else { k.to_string() };
             let x = Axis::listing(
                 &sweep_axis_name("observations lost, k", study.by_blindness.horizon - 1),
                 chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label),
             );
-            plot_curves(&above, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at])?;
-            legends[at].draw(&below)?;
+            plot_curves(area, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at]);
+            legends[at].draw(area.below(HEIGHT));
         }
-        Ok(())
     })
 }
 
 /// Q against the horizon, above a map of the optimal actions.
-pub fn by_horizon(study: &Study) -> Result<Drawing> {
+pub fn by_horizon(study: &Study) -> Drawing {
     let (run, solutions) = (&study.run, &study.by_horizon);
     let actions = shown_actions(run, &solutions.iter().rev().map(Solution::choice).collect_vec());
     let curves =
@@ -83,12 +81,10 @@ pub fn by_horizon(study: &Study) -> Result<Drawing> {
     let own = [&key, ranges(solutions.iter().any(|solution| solution.stop.is_some())), omitted_actions(run)];
     let size = (left + map.size().0 + 10, map.size().1.max(HEIGHT + legend.height()));
     draw(size, &notes(&own, &[run]), |area| {
-        let (plot, right) = area.split_horizontally(left);
-        let (above, below) = plot.split_vertically(HEIGHT);
         let x = Axis::listing(&sweep_axis_name("horizon", solutions[solutions.len() - 1].horizon), &horizons);
-        plot_curves(&above, "Q of each first action", x, value_name(run), &curves)?;
-        legend.draw(&below)?;
-        HeatMap::draw_row(&[map], &right)
+        plot_curves(area.sized(left, HEIGHT), "Q of each first action", x, value_name(run), &curves);
+        legend.draw(area.below(HEIGHT));
+        HeatMap::draw_row(&[map], area.right_of(left));
     })
 }
 

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
-use plotters::prelude::*;
 
+use super::canvas::Pixel;
 use super::style::{GREY, PALE};
-use super::{Area, Drawn, Text};
+use super::{Area, Text};
 
 /// Numbers beyond this are left out of a plot, since floats cannot place them.
 const LARGEST: f64 = 1e300;
@@ -18,7 +17,6 @@ pub(super) fn plottable(number: f64) -> bool {
 }
 
 /// A linear axis with its labelled ticks.
-#[derive(Clone)]
 pub struct Axis {
     name: String,
     range: Range<f64>,
@@ -72,82 +70,61 @@ impl Axis {
         self.ticks = self.ticks.into_iter().step_by(round.unwrap_or(needed)).collect();
         self
     }
-}
 
-impl Ranged for Axis {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, number: &f64, (from, to): (i32, i32)) -> i32 {
+    /// Where `number` lies, if the axis runs between these pixels.
+    fn place(&self, number: f64, from: i32, to: i32) -> i32 {
         let share = (number - self.range.start) / (self.range.end - self.range.start);
         from + (share * f64::from(to - from)).round() as i32
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        self.ticks.iter().filter(|_| !hint.weight().allow_light_points()).map(|(at, _)| *at).collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.range.clone()
-    }
-}
-
-impl ValueFormatter<f64> for Axis {
-    fn format_ext(&self, number: &f64) -> String {
-        self.ticks.iter().find(|(at, _)| at == number).map_or_default(|(_, label)| label.clone())
     }
 }
 
 /// A titled pair of axes, drawn and ready for marks.
-pub struct Frame<'a, 'b> {
-    pub area: &'a Area<'b>,
-    pub(super) chart: ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>,
+pub struct Frame<'a> {
+    pub area: Area<'a>,
+    x: Axis,
+    y: Axis,
+    /// The pixels within the axes, across and down.
+    pub(super) inside: (Range<i32>, Range<i32>),
 }
 
-impl<'a, 'b> Frame<'a, 'b> {
-    pub fn draw(area: &'a Area<'b>, title: &str, x: Axis, y: Axis) -> Drawn<Self> {
-        const RIGHT: u32 = 14;
-        let (width, height) = area.dim_in_pixel();
-        let left = y.widest_label().max(16) + 40;
-        let middle = ((left + width - RIGHT) / 2) as i32;
-        Text::title(title, width - left).draw(area, (middle, 18))?;
-        Text::new(&x.name).fitted(width - left).draw(area, (middle, height as i32 - 12))?;
-        Text::new(&y.name).fitted(height - 60).upright().draw(area, (16, height as i32 / 2 - 6))?;
-        let mut chart = ChartBuilder::on(area)
-            .margin_top(34)
-            .margin_right(RIGHT)
-            .x_label_area_size(46)
-            .y_label_area_size(left)
-            .build_cartesian_2d(x.thinned(width - left - RIGHT), y)?;
-        let labels = Text::new("").style();
-        chart.configure_mesh().disable_x_mesh().bold_line_style(PALE).axis_style(GREY).label_style(labels).draw()?;
-        Ok(Self { area, chart })
+impl<'a> Frame<'a> {
+    pub fn draw(area: Area<'a>, title: &str, x: Axis, y: Axis) -> Self {
+        let ((width, height), margin) = (area.size, y.widest_label().max(16) + 40);
+        let (left, right, top, bottom) = (margin as i32, width as i32 - 14, 34i32, height as i32 - 46);
+        let (x, middle) = (x.thinned((right - left) as u32), left.midpoint(right));
+        Text::title(title, width - margin).draw(area, (middle, 18));
+        Text::new(&x.name).fitted(width - margin).draw(area, (middle, height as i32 - 12));
+        Text::new(&y.name).fitted(height - 60).upright().draw(area, (16, top.midpoint(bottom)));
+        for (number, label) in &y.ticks {
+            let at = y.place(*number, bottom, top);
+            area.line([(left, at), (right, at)], PALE, 1);
+            area.line([(left - 5, at), (left, at)], GREY, 1);
+            Text::new(label).ending().draw(area, (left - 10, at));
+        }
+        for (number, label) in &x.ticks {
+            let at = x.place(*number, left, right);
+            area.line([(at, bottom), (at, bottom + 5)], GREY, 1);
+            Text::new(label).draw(area, (at, bottom + 15));
+        }
+        area.line([(left, top), (left, bottom), (right, bottom)], GREY, 1);
+        Self { area, x, y, inside: (left..right, top..bottom) }
     }
 
-    /// Where `point` lies in the area.
-    pub fn pixel(&self, point: (f64, f64)) -> (i32, i32) {
-        let ((x, y), (left, top)) = (self.chart.backend_coord(&point), self.area.get_base_pixel());
-        (x - left, y - top)
+    /// Where a point lies in the area.
+    pub fn pixel(&self, (x, y): (f64, f64)) -> Pixel {
+        let (across, down) = &self.inside;
+        (self.x.place(x, across.start, across.end), self.y.place(y, down.end, down.start))
     }
 
     /// Draws the straight `line` dashed, as far as it is within the axes.
-    pub fn dashed(&self, line: impl Fn(f64) -> f64) -> Drawn {
-        const DASHES: f64 = 40.0;
-        let (across, down) = (self.chart.x_range(), self.chart.y_range());
+    pub fn dashed(&self, line: impl Fn(f64) -> f64) {
+        let (across, down) = (&self.x.range, &self.y.range);
         let slope = (line(across.end) - line(across.start)) / (across.end - across.start);
         let [a, b] = [down.start, down.end].map(|y| across.start + (y - line(across.start)) / slope);
         let (from, to) = (a.min(b).max(across.start), a.max(b).min(across.end));
-        let at = |dash: f64| from + (to - from) * dash / DASHES;
-        let dashes = (0..DASHES as u8).step_by(2).map(f64::from).filter(|_| from < to && slope.is_finite());
-        dashes
-            .map(|dash| [at(dash), at(dash + 1.2)].map(|x| self.pixel((x, line(x)))))
-            .try_for_each(|ends| self.area.draw(&PathElement::new(ends, GREY)))
-    }
-
-    /// The pixels within the axes, across and down.
-    pub(super) fn inside(&self) -> (Range<i32>, Range<i32>) {
-        let (x, y) = (self.chart.x_range(), self.chart.y_range());
-        let ((left, top), (right, bottom)) = (self.pixel((x.start, y.end)), self.pixel((x.end, y.start)));
-        (left..right, top..bottom)
+        if from < to && slope.is_finite() {
+            let ends = [from, to].map(|x| self.pixel((x, line(x))));
+            self.area.through("polyline", ends, &format!(r#"stroke="{GREY}" stroke-dasharray="9 6""#));
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! Curves with bands for their enclosures, and legends.
 
-use plotters::prelude::*;
+use itertools::Itertools;
 
 use super::axis::plottable;
-use super::{Area, Axis, Drawn, Frame, Marker, Text};
+use super::{Area, Axis, Frame, Marker, Text};
 use crate::number::Value;
 
 /// More points than this would blur into a thick line, so only some get a marker.
@@ -52,29 +52,28 @@ pub struct Curve {
 }
 
 /// Draws `curves` over the axis `x`.
-pub fn plot_curves(area: &Area, title: &str, x: Axis, y_name: &str, curves: &[Curve]) -> Drawn {
+pub fn plot_curves(area: Area, title: &str, x: Axis, y_name: &str, curves: &[Curve]) {
     let y = Axis::holding(y_name, curves.iter().flat_map(|curve| &curve.points).flat_map(|span| span.ends()));
-    let mut frame = Frame::draw(area, title, x, y)?;
+    let frame = Frame::draw(area, title, x, y);
     let opacity = 0.9 / curves.len().max(3) as f64;
     for (later, curve) in (0..curves.len() as i32).rev().zip(curves) {
         let points = (0..).map(f64::from).zip(curve.points.iter().copied());
         let points: Vec<(f64, Span)> = points.filter(|(_, span)| span.is_plottable()).collect();
         let colour = curve.marker.colour;
-        let ranges = points.iter().filter(|(_, span)| span.low < span.high);
-        if ranges.clone().next().is_some() {
-            let (above, below) = (points.iter().map(|(x, s)| (*x, s.high)), points.iter().map(|(x, s)| (*x, s.low)));
-            let band = Polygon::new(above.chain(below.rev()).collect::<Vec<_>>(), colour.mix(opacity).filled());
-            frame.chart.draw_series([band])?;
-            frame.chart.draw_series(ranges.map(|(x, s)| PathElement::new([(*x, s.low), (*x, s.high)], colour)))?;
+        let pixels =
+            |height: fn(Span) -> f64| points.iter().map(|(x, span)| frame.pixel((*x, height(*span)))).collect_vec();
+        if points.iter().any(|(_, span)| span.low < span.high) {
+            let (above, below) = (pixels(|span| span.high), pixels(|span| span.low));
+            let band = above.iter().chain(below.iter().rev()).copied();
+            area.through("polygon", band, &format!(r#"fill="{colour}" opacity="{opacity:.3}""#));
+            above.into_iter().zip(below).for_each(|(high, low)| area.line([low, high], colour, 1));
         }
-        let middles = points.iter().map(|(x, span)| (*x, span.middle()));
-        frame.chart.draw_series(LineSeries::new(middles.clone(), colour.stroke_width(2)))?;
-        for point in middles.step_by(points.len().div_ceil(MARKED).max(1)) {
+        area.line(pixels(Span::middle), colour, 2);
+        for point in pixels(Span::middle).into_iter().step_by(points.len().div_ceil(MARKED).max(1)) {
             // Earlier markers are larger, so that they still show where curves meet.
-            curve.marker.draw(area, frame.pixel(point), 3 + later.min(2) + i32::from(curves.len() > 4))?;
+            curve.marker.draw(area, point, 3 + later.min(2) + i32::from(curves.len() > 4));
         }
     }
-    Ok(())
 }
 
 /// Markers with their meanings, in as many centred rows as the width needs.
@@ -106,16 +105,15 @@ impl Legend {
         LEGEND_ROW * self.rows.len() as u32 + 4
     }
 
-    pub fn draw(&self, area: &Area) -> Drawn {
+    pub fn draw(&self, area: Area) {
         for (line, row) in (0..).zip(&self.rows) {
             let (mut x, y) = (self.width.saturating_sub(self.row_width(row)) as i32 / 2, LEGEND_ROW as i32 * line + 12);
             for (marker, label) in row {
-                marker.draw(area, (x + 14, y), 5)?;
-                self.text(label).draw(area, (x + 25, y))?;
+                marker.draw(area, (x + 14, y), 5);
+                self.text(label).draw(area, (x + 25, y));
                 x += self.entry_width(label) as i32;
             }
         }
-        Ok(())
     }
 
     fn text<'t>(&self, label: &'t str) -> Text<'t> {

@@ -1,10 +1,9 @@
 //! Heat maps that print their numbers.
 
-use plotters::prelude::*;
-
-use super::style::{INK, PALE};
+use super::canvas::corners;
+use super::style::{Colour, INK, PALE};
 use super::text::brief_beside;
-use super::{Area, Drawn, Span, Text};
+use super::{Area, Span, Text};
 use crate::number::Value;
 
 const TITLE_HEIGHT: u32 = 34;
@@ -29,23 +28,22 @@ impl Tile {
         Self { shade, text: brief_beside(value, scale.low.abs().max(scale.high.abs())), outlined: false }
     }
 
-    fn draw(&self, area: &Area, (left, top): (i32, i32), (width, height): (u32, u32)) -> Drawn {
+    fn draw(&self, area: Area, (left, top): (i32, i32), (width, height): (u32, u32)) {
         let [red, green, blue] = [0, 1, 2].map(|c| (LIGHTEST[c] + (DARKEST[c] - LIGHTEST[c]) * self.shade) as u8);
         let (right, bottom) = (left + width as i32, top + height as i32);
-        area.draw(&Rectangle::new([(left, top), (right, bottom)], RGBColor(red, green, blue).filled()))?;
-        area.draw(&Rectangle::new([(left, top), (right, bottom)], PALE))?;
+        let paint = format!(r#"fill="{}" stroke="{PALE}""#, Colour(red, green, blue));
+        area.through("polygon", corners((left, top), (right, bottom)), &paint);
         if self.outlined {
-            let [l, t, r, b] = [left + 2, top + 2, right - 2, bottom - 2];
-            area.draw(&PathElement::new([(l, t), (r, t), (r, b), (l, b), (l, t), (r, t)], INK.stroke_width(2)))?;
+            let paint = format!(r#"fill="none" stroke="{INK}" stroke-width="2""#);
+            area.through("polygon", corners((left + 2, top + 2), (right - 2, bottom - 2)), &paint);
         }
         // An enclosure takes two lines.
         let lines: Vec<&str> = self.text.split_inclusive(", ").collect();
         let size = if lines.len() > 1 { 11.0 } else { 13.0 };
         for (at, line) in (0..).zip(&lines) {
             let y = (top + bottom) / 2 + 12 * at - 6 * (lines.len() as i32 - 1);
-            Text::new(line.trim_end()).size(size).fitted(width - 8).draw(area, ((left + right) / 2, y))?;
+            Text::new(line.trim_end()).size(size).fitted(width - 8).draw(area, ((left + right) / 2, y));
         }
-        Ok(())
     }
 }
 
@@ -75,37 +73,36 @@ impl HeatMap {
         ((corner.0 + width / 2) as i32, (corner.1 + height / 2) as i32)
     }
 
-    pub fn draw(&self, area: &Area) -> Drawn {
+    pub fn draw(&self, area: Area) {
         let ((width, height), (tile_width, tile_height)) = (self.grid_size(), self.tile_size);
         let (middle, bottom) = ((self.left() + width / 2) as i32, (TITLE_HEIGHT + height) as i32);
-        Text::title(&self.title, width + 16).draw(area, (middle, 18))?;
+        Text::title(&self.title, width + 16).draw(area, (middle, 18));
         for (row, tiles) in self.tiles.iter().enumerate() {
             for (column, tile) in tiles.iter().enumerate() {
                 let (x, y) = self.centre(row, column);
-                tile.draw(area, (x - tile_width as i32 / 2, y - tile_height as i32 / 2), self.tile_size)?;
+                tile.draw(area, (x - tile_width as i32 / 2, y - tile_height as i32 / 2), self.tile_size);
             }
         }
         for (row, label) in self.rows.1.iter().enumerate() {
-            Text::new(label).ending().draw(area, (self.left() as i32 - 6, self.centre(row, 0).1))?;
+            Text::new(label).ending().draw(area, (self.left() as i32 - 6, self.centre(row, 0).1));
         }
         let upright = self.upright_labels();
         for (column, label) in self.columns.1.iter().enumerate() {
             let (label, x) = (Text::new(label), self.centre(0, column).0);
             let (label, below) = if upright { (label.upright().ending(), 6) } else { (label, 12) };
-            label.draw(area, (x, bottom + below))?;
+            label.draw(area, (x, bottom + below));
         }
-        Text::new(self.columns.0).draw(area, (middle, bottom + self.column_label_height() as i32 + 10))?;
-        Text::new(self.rows.0).upright().draw(area, (14, bottom - height as i32 / 2))
+        Text::new(self.columns.0).draw(area, (middle, bottom + self.column_label_height() as i32 + 10));
+        Text::new(self.rows.0).upright().draw(area, (14, bottom - height as i32 / 2));
     }
 
     /// Draws `maps` side by side.
-    pub fn draw_row(maps: &[Self], area: &Area) -> Drawn {
-        let mut left = area.dim_in_pixel().0.saturating_sub(Self::row_size(maps).0) / 2;
+    pub fn draw_row(maps: &[Self], area: Area) {
+        let mut left = area.size.0.saturating_sub(Self::row_size(maps).0) / 2;
         for map in maps {
-            map.draw(&area.margin(0, 0, left, 0))?;
+            map.draw(area.right_of(left));
             left += map.size().0;
         }
-        Ok(())
     }
 
     /// The size of `maps` side by side.

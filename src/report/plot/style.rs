@@ -1,18 +1,30 @@
 //! Colours and markers. The hues are Okabe and Ito's, which colour-blind readers can tell apart.
 
-use plotters::prelude::{Circle, Color, Polygon, RGBColor, WHITE};
+use std::fmt;
 
-use super::{Area, Drawn};
+use super::Area;
+use super::canvas::Pixel;
 
-pub const INK: RGBColor = RGBColor(26, 26, 26);
-pub const GREY: RGBColor = RGBColor(95, 95, 95);
-pub const PALE: RGBColor = RGBColor(222, 222, 222);
-pub const BLUE: RGBColor = RGBColor(0, 114, 178);
-pub const ORANGE: RGBColor = RGBColor(230, 159, 0);
-pub const GREEN: RGBColor = RGBColor(0, 158, 115);
-pub const VERMILION: RGBColor = RGBColor(213, 94, 0);
-const PURPLE: RGBColor = RGBColor(204, 121, 167);
-const SKY: RGBColor = RGBColor(86, 180, 233);
+/// Red, green and blue.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Colour(pub u8, pub u8, pub u8);
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
+    }
+}
+
+pub const WHITE: Colour = Colour(255, 255, 255);
+pub const INK: Colour = Colour(26, 26, 26);
+pub const GREY: Colour = Colour(95, 95, 95);
+pub const PALE: Colour = Colour(222, 222, 222);
+pub const BLUE: Colour = Colour(0, 114, 178);
+pub const ORANGE: Colour = Colour(230, 159, 0);
+pub const GREEN: Colour = Colour(0, 158, 115);
+pub const VERMILION: Colour = Colour(213, 94, 0);
+const PURPLE: Colour = Colour(204, 121, 167);
+const SKY: Colour = Colour(86, 180, 233);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -25,7 +37,7 @@ enum Shape {
 /// The look of one series.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Marker {
-    pub colour: RGBColor,
+    pub colour: Colour,
     shape: Shape,
     hollow: bool,
 }
@@ -38,7 +50,7 @@ impl Marker {
         Self { colour: colours[position % 8], shape: shapes[position % 4], hollow: position % 8 >= 4 }
     }
 
-    pub fn coloured(self, colour: RGBColor) -> Self {
+    pub fn coloured(self, colour: Colour) -> Self {
         Self { colour, ..self }
     }
 
@@ -46,18 +58,22 @@ impl Marker {
         Self { hollow: true, ..self }
     }
 
-    pub fn draw(self, area: &Area, at: (i32, i32), radius: i32) -> Drawn {
-        self.fill(area, at, radius, self.colour)?;
-        if self.hollow { self.fill(area, at, radius - 2, WHITE) } else { Ok(()) }
+    pub fn draw(self, area: Area, at: Pixel, radius: i32) {
+        self.fill(area, at, radius, self.colour);
+        if self.hollow {
+            self.fill(area, at, radius - 2, WHITE);
+        }
     }
 
-    fn fill(self, area: &Area, (x, y): (i32, i32), r: i32, colour: RGBColor) -> Drawn {
-        let corners = match self.shape {
-            Shape::Circle => return area.draw(&Circle::new((x, y), r, colour.filled())),
-            Shape::Square => vec![(x - r, y - r), (x + r, y - r), (x + r, y + r), (x - r, y + r)],
-            Shape::Triangle => vec![(x, y - r - 2), (x + r + 1, y + r), (x - r - 1, y + r)],
-            Shape::Diamond => vec![(x, y - r - 2), (x + r + 2, y), (x, y + r + 2), (x - r - 2, y)],
-        };
-        area.draw(&Polygon::new(corners, colour.filled()))
+    fn fill(self, area: Area, (x, y): Pixel, r: i32, colour: Colour) {
+        match self.shape {
+            Shape::Circle => {
+                let (x, y) = area.on_canvas((x, y));
+                area.add(format!(r#"<circle cx="{x}" cy="{y}" r="{r}" fill="{colour}"/>"#));
+            }
+            Shape::Square => area.rectangle((x - r, y - r), (x + r, y + r), colour),
+            Shape::Triangle => area.polygon([(x, y - r - 2), (x + r + 1, y + r), (x - r - 1, y + r)], colour),
+            Shape::Diamond => area.polygon([(x, y - r - 2), (x + r + 2, y), (x, y + r + 2), (x - r - 2, y)], colour),
+        }
     }
 }

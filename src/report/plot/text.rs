@@ -1,33 +1,28 @@
 //! Labels. The reader's browser picks the font, so widths are estimates that suit the widest common ones.
 
-use plotters::prelude::{FontDesc, FontFamily, FontStyle, FontTransform, RGBColor, Rectangle, TextStyle, WHITE};
-use plotters::style::Color;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthChar;
 
-use super::style::INK;
-use super::{Area, Drawn};
+use super::canvas::{Area, Pixel};
+use super::style::{Colour, INK, WHITE};
 use crate::number::{Exact, Value, power_of_ten, to_float};
 use crate::output::{Cell, TableFormat};
 
 /// These enclose a superscript. No name holds them, since they are control characters.
 const RAISE: char = '\u{1}';
 const LOWER: char = '\u{2}';
-/// plotters divides a font's size by this.
-const SIZE_FACTOR: f64 = 1.24;
 
 /// `base` with a superscript.
 pub fn raised(base: &str, superscript: &str) -> String {
     format!("{base}{RAISE}{superscript}{LOWER}")
 }
 
-/// plotters has no superscripts, so they go into the finished SVG.
-pub(super) fn finish_raised(svg: &str) -> String {
-    svg.replace(RAISE, "<tspan dy=\"-5\" font-size=\"85%\">").replace(LOWER, "</tspan><tspan dy=\"5\">&#8203;</tspan>")
+/// `text` as the content of an element.
+pub(super) fn escape(text: &str) -> String {
+    Cell::from(legal(text)).render(TableFormat::Html)
 }
 
 /// `text` without the characters that XML forbids.
-pub(super) fn legal(text: &str) -> String {
+fn legal(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
@@ -70,15 +65,16 @@ fn spelt(number: &Cell) -> String {
 pub struct Text<'t> {
     text: &'t str,
     size: f64,
-    colour: RGBColor,
-    weight: FontStyle,
-    anchor: HPos,
+    colour: Colour,
+    bold: bool,
+    /// The value of `text-anchor`.
+    anchor: &'static str,
     upright: bool,
 }
 
 impl<'t> Text<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, size: 12.0, colour: INK, weight: FontStyle::Normal, anchor: HPos::Center, upright: false }
+        Self { text, size: 12.0, colour: INK, bold: false, anchor: "middle", upright: false }
     }
 
     /// The title of a panel that is `width` wide.
@@ -90,20 +86,20 @@ impl<'t> Text<'t> {
         Self { size, ..self }
     }
 
-    pub fn colour(self, colour: RGBColor) -> Self {
+    pub fn colour(self, colour: Colour) -> Self {
         Self { colour, ..self }
     }
 
     pub fn bold(self) -> Self {
-        Self { weight: FontStyle::Bold, ..self }
+        Self { bold: true, ..self }
     }
 
     pub fn starting(self) -> Self {
-        Self { anchor: HPos::Left, ..self }
+        Self { anchor: "start", ..self }
     }
 
     pub fn ending(self) -> Self {
-        Self { anchor: HPos::Right, ..self }
+        Self { anchor: "end", ..self }
     }
 
     /// Reading from bottom to top.
@@ -130,30 +126,32 @@ impl<'t> Text<'t> {
             _ if c.width() == Some(2) => 1.0,
             _ => 0.82,
         };
-        self.text.chars().map(em).sum::<f64>() * if matches!(self.weight, FontStyle::Bold) { 1.1 } else { 1.0 }
-    }
-
-    pub(super) fn style(self) -> TextStyle<'static> {
-        let font =
-            FontDesc::new(FontFamily::Name("Helvetica, Arial, sans-serif"), self.size * SIZE_FACTOR, self.weight);
-        let font = font.transform(if self.upright { FontTransform::Rotate270 } else { FontTransform::None });
-        TextStyle { font, color: self.colour.to_backend_color(), pos: Pos::new(self.anchor, VPos::Center) }
+        self.text.chars().map(em).sum::<f64>() * if self.bold { 1.1 } else { 1.0 }
     }
 
     /// Draws level text, and hides any line that runs behind it.
-    pub fn draw_on_white(self, area: &Area, (x, y): (i32, i32)) -> Drawn {
+    pub fn draw_on_white(self, area: Area, (x, y): Pixel) {
         let (width, half_height) = (self.width() as i32, self.size as i32 / 2);
         let left = match self.anchor {
-            HPos::Left => x,
-            HPos::Center => x - width / 2,
-            HPos::Right => x - width,
+            "start" => x,
+            "end" => x - width,
+            _ => x - width / 2,
         };
-        area.draw(&Rectangle::new([(left, y - half_height), (left + width, y + half_height)], WHITE.filled()))?;
-        self.draw(area, (x, y))
+        area.rectangle((left, y - half_height), (left + width, y + half_height), WHITE);
+        self.draw(area, (x, y));
     }
 
-    pub fn draw(self, area: &Area, at: (i32, i32)) -> Drawn {
-        area.draw_text(self.text, &self.style(), at)
+    pub fn draw(self, area: Area, at: Pixel) {
+        let (Self { size, colour, anchor, .. }, (x, y)) = (self, area.on_canvas(at));
+        let weight = if self.bold { r#" font-weight="bold""# } else { "" };
+        let turn = if self.upright { format!(r#" transform="rotate(270 {x} {y})""#) } else { String::new() };
+        // Every other part is a superscript, after which a space of no width goes back to the baseline.
+        let parts = self.text.split([RAISE, LOWER]).map(escape).enumerate().map(|(at, part)| match at % 2 {
+            0 => part,
+            _ => format!(r#"<tspan dy="-5" font-size="85%">{part}</tspan><tspan dy="5">&#8203;</tspan>"#),
+        });
+        let style = format!(r#"text-anchor="{anchor}" font-size="{size}" fill="{colour}"{weight}{turn}"#);
+        area.add(format!(r#"<text x="{x}" y="{y}" dy="0.5ex" {style}>{}</text>"#, parts.collect::<String>()));
     }
 }
 

@@ -101,9 +101,9 @@ fn episode(
 ) -> Result<()> {
     let (name, runs) = (run.model.name(), curves.iter().map(|(_, run)| *run).collect_vec());
     let titled = |caption: Cell| phrase![format!("{title}. "), caption];
-    document.figure(&format!("{name}-path"), &[run], &figure::beliefs(run)?, titled(PATH_CAPTION.into()));
-    document.figure(&format!("{name}-time"), &runs, &figure::over_time(curves)?, over_time_caption());
-    document.figure(&format!("{name}-actions"), &[run], &figure::action_maps(run)?, titled(action_maps_caption()));
+    document.figure(&format!("{name}-path"), &[run], &figure::beliefs(run), titled(PATH_CAPTION.into()));
+    document.figure(&format!("{name}-time"), &runs, &figure::over_time(curves), over_time_caption());
+    document.figure(&format!("{name}-actions"), &[run], &figure::action_maps(run), titled(action_maps_caption()));
     let worst = published::worst_error(printed, run);
     document.paragraph(phrase![
         format!("{title}: the values that the post prints differ from these by up to "),
@@ -167,7 +167,7 @@ fn noisy_grid_section(document: &mut Document, runs: Option<&[Run]>) -> Result<(
     episode(document, &format!("The noisy grid with {}", labels[SHOWN_SIGMA]), shown, &curves, &published::NOISY_GRID)?;
     let noisiest = &curves[SHOWN_SIGMA..];
     let planes = noisiest.iter().map(|(_, run)| *run).collect_vec();
-    document.figure("noisy-grid-plane", &planes, &figure::plane(noisiest)?, PLANE_CAPTION);
+    document.figure("noisy-grid-plane", &planes, &figure::plane(noisiest), PLANE_CAPTION);
     for (sigma, (label, run)) in SIGMAS.iter().zip(curves) {
         let prefix = format!("noisy-grid-sigma-{}-", sigma.replace('/', "-over-"));
         episode_tables(document, &prefix, &format!("The noisy grid with {label}"), run);
@@ -190,7 +190,7 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
         ", the loss of every observation. Losing just the next few shows when information starts to matter: nothing is \
          lost until the agent would have reached a cell that tells it something.",
     ]);
-    document.figure("blind-steps", &runs, &figure::by_blindness(&panels)?, BLINDNESS_CAPTION);
+    document.figure("blind-steps", &runs, &figure::by_blindness(&panels), BLINDNESS_CAPTION);
     for (title, study) in panels {
         let (name, caption) = (study.run.model.name(), format!("{title}: epistemic value by observations lost"));
         document.folded_table(&format!("{name}-blind-steps"), &[&study.run], tables::by_blindness(study), caption);
@@ -199,7 +199,7 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
         "Pragmatic and epistemic value are two dimensions, and Q is their sum. An optimal action that leads in \
          epistemic value alone is purely epistemic. One that leads in both is mixed.",
     );
-    document.figure("plane", &runs, &figure::plane(&panels.map(|(title, study)| (title, &study.run)))?, PLANE_CAPTION);
+    document.figure("plane", &runs, &figure::plane(&panels.map(|(title, study)| (title, &study.run))), PLANE_CAPTION);
     document.paragraph(phrase![
         "A detour to the cue pays only if there is time to use it. In the T-maze, down is the only optimal first move \
          from horizon ",
@@ -209,7 +209,7 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
         ", the longest tried here.",
     ]);
     let caption = format!("The T-maze. {HORIZON_CAPTION}");
-    document.figure("t-maze-horizon", &runs[..1], &figure::by_horizon(t_maze)?, caption);
+    document.figure("t-maze-horizon", &runs[..1], &figure::by_horizon(t_maze), caption);
     document.folded_table("t-maze-horizon", &runs[..1], tables::by_horizon(t_maze), "The T-maze: Q by horizon");
     Ok(())
 }

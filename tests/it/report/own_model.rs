@@ -4,7 +4,6 @@ use evpo::frontend::{Provenance, Report, ReportSettings};
 use evpo::trace::Episode;
 use evpo::{Limits, Model, ModelBuilder, Sense};
 use itertools::{Itertools, iproduct};
-use quick_xml::events::Event;
 
 use super::{QUICK, column, rows, settings};
 use crate::support::Folder;
@@ -31,16 +30,10 @@ fn report(model: &Model, horizon: usize) -> Report {
 
 /// The text of a well-formed XML document, and the kinds of element in it.
 fn parse(xml: &str) -> (String, Vec<String>) {
-    let (mut reader, mut text, mut tags) = (quick_xml::Reader::from_str(xml), String::new(), Vec::new());
-    loop {
-        match reader.read_event().unwrap() {
-            Event::Start(tag) | Event::Empty(tag) => tags.push(tag.name().as_ref().to_owned()),
-            Event::Text(part) => text += &part,
-            Event::GeneralRef(name) => text += &quick_xml::escape::unescape(&format!("&{};", &*name)).unwrap(),
-            Event::Eof => return (text, tags),
-            _ => {}
-        }
-    }
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let text = document.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect();
+    let elements = document.descendants().filter(|node| node.is_element());
+    (text, elements.map(|node| node.tag_name().name().to_owned()).collect())
 }
 
 #[test]
@@ -48,6 +41,7 @@ fn names_stay_plain_text_in_every_format() {
     let report = report(&tiger(STATES, &ACTIONS, "", Sense::Reward), 3);
     let file = |path| report.file(path).unwrap();
     let body = &file("index.html")[file("index.html").find("<body>").unwrap()..].replace("</html>", "");
+    let body = body.replace(" open>", ">");
     for (xml, names) in
         [(&body[..], &ACTIONS[..]), (file("figures/actions.svg"), &ACTIONS), (file("figures/beliefs.svg"), &STATES)]
     {
@@ -82,7 +76,7 @@ fn a_rounded_number_never_looks_exact() {
     let model = evpo::load("tiger", &Default::default()).unwrap();
     let report = report(&model, 5);
     assert!(report.file("numbers.tex").unwrap().contains(r"{\evpoTigerV}{\ensuremath{{\approx}{2.763096193}}}"));
-    assert!(report.file("figures/actions.svg").unwrap().contains("≈2.76\n"));
+    assert!(report.file("figures/actions.svg").unwrap().contains(">≈2.76<"));
     assert_eq!(rows(report.file("tables/start.csv").unwrap())[0]["q"], "4420953909/1600000000");
 }
 
