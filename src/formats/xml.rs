@@ -1,28 +1,27 @@
-//! SARSOP's XML files as a tree of elements. Namespaces are ignored, since real files misspell them.
+//! SARSOP's XML files as elements that know their lines.
 
 use encoding_rs::{Encoding, UTF_8};
-use quick_xml::errors::IllFormedError;
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion, escape};
+use itertools::Itertools;
+use roxmltree::{Document, Error as Fault, Node, ParsingOptions};
 
-use super::text::line_ends;
+use super::text::{line_at, line_ends};
 use crate::error::{Error, Result, excerpt, excerpt_of};
 use crate::model::check_memory;
 
 const MAX_DEPTH: usize = 32;
-const MAX_ATTRIBUTES: usize = 64;
-
-/// The most elements and attributes in a file.
-const MAX_NODES: usize = 3_000_000;
-/// An element, with its name and a short text.
-const BYTES_PER_NODE: usize = size_of::<Element>() + 32;
+const MAX_ATTRIBUTES: u32 = 64;
+const MAX_NAMESPACES: u32 = 10_000;
+/// The most elements, texts and comments in a file.
+const MAX_NODES: u32 = 9_000_000;
+/// What each `<` or `=` may cost, in the parser's tree and in ours.
+const BYTES_PER_MARK: usize = size_of::<Element>() + 64;
 
 /// An element and all that it holds. Its methods match names in any letter case.
 #[derive(Debug)]
 pub(crate) struct Element {
     pub name: String,
     pub attributes: Vec<(String, String)>,
-    /// The text directly inside, without leading white space.
+    /// The text directly inside, trimmed.
     pub text: String,
     pub children: Vec<Element>,
     pub line: usize,
@@ -68,113 +67,68 @@ impl Element {
     }
 }
 
-/// The root element.
+/// The root element. A DTD is refused, so no entity can expand.
 pub(crate) fn parse(bytes: &[u8]) -> Result<Element> {
-    let text = declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes).0;
-    let mut reader = Reader::from_str(&text);
-    reader.config_mut().expand_empty_elements = true;
-    let mut tree = Tree::default();
-    let (mut line, mut counted) = (1, 0);
-    loop {
-        let position = (reader.buffer_position() as usize).clamp(counted, text.len());
-        line += line_ends(text.as_bytes(), counted..position).count();
-        counted = position;
-        match reader.read_event().map_err(explain) {
-            Ok(Event::Eof) => return tree.finish(),
-            event => event.and_then(|event| tree.take(event, line)).map_err(|error| error.at_line(line))?,
-        }
+    check_memory(memchr::memchr2_iter(b'<', b'=', bytes).count() * BYTES_PER_MARK)?;
+    // Public models misspell this declaration, and SARSOP reads them.
+    let file = declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes).0.replacen("xmlns:=", "xmlns:xsi=", 1);
+    let options = ParsingOptions {
+        nodes_limit: MAX_NODES,
+        attributes_limit: MAX_ATTRIBUTES,
+        namespaces_limit: MAX_NAMESPACES,
+        ..Default::default()
+    };
+    let text = file.trim_start();
+    let first_line = line_at(&file, file.len() - text.len());
+    let document = Document::parse_with_options(text, options).map_err(|fault| explain(&fault, text, first_line))?;
+    let (mut ends, mut line) = (line_ends(text.as_bytes(), 0..text.len()).peekable(), first_line);
+    element(document.root_element(), 1, &mut |offset| {
+        line += ends.peeking_take_while(|end| *end < offset).count();
+        line
+    })
+}
+
+/// Asks `line_at` about rising offsets only.
+fn element(node: Node, depth: usize, line_at: &mut impl FnMut(usize) -> usize) -> Result<Element> {
+    let line = line_at(node.range().start);
+    if depth > MAX_DEPTH {
+        return Err(Error::new(format!("the XML is past the limit of {MAX_DEPTH} levels of nesting")).at_line(line));
     }
+    let text: String = node.children().filter(Node::is_text).filter_map(|part| part.text()).collect();
+    let children = node.children().filter(Node::is_element).map(|child| element(child, depth + 1, line_at));
+    Ok(Element {
+        name: node.tag_name().name().to_owned(),
+        attributes: node.attributes().map(|pair| (pair.name().to_owned(), pair.value().to_owned())).collect(),
+        text: text.trim().to_owned(),
+        children: children.collect::<Result<_>>()?,
+        line,
+    })
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
-        // A declaration that reads as ASCII is not in UTF-16, whatever it says.
-        Ok(Event::Decl(declaration)) => {
-            Encoding::for_label(declaration.encoding()?.ok()?.as_bytes()).map(Encoding::output_encoding)
-        }
-        _ => None,
-    }
+    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?.split(|byte| *byte == b'>').next()?;
+    // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+    declaration.split(|byte| b"'\"".contains(byte)).find_map(Encoding::for_label).map(Encoding::output_encoding)
 }
 
-/// As [`malformed`], but names a bare `&`, which the parser takes for the start of an entity.
-fn explain(error: impl Into<quick_xml::Error>) -> Error {
-    match error.into() {
-        quick_xml::Error::IllFormed(IllFormedError::UnclosedReference) | quick_xml::Error::Escape(_) => {
-            malformed("an `&` begins no entity that XML knows").with_help("write `&amp;` for the character itself")
+fn explain(fault: &Fault, text: &str, first_line: usize) -> Error {
+    let past = |limit| Error::new(format!("the XML is past the limit of {limit}"));
+    let malformed = |fault: &str| Error::new(format!("malformed XML: {}", excerpt_of(fault, 200)));
+    // The parser's rows end only in line feeds.
+    let rows_before: usize = text.split_inclusive('\n').take(fault.pos().row as usize - 1).map(str::len).sum();
+    let line = first_line - 1 + line_at(text, rows_before + fault.pos().col as usize - 1);
+    match fault {
+        Fault::NodesLimitReached => past(format!("{MAX_NODES} nodes, or of {MAX_DEPTH} levels of nesting")),
+        Fault::AttributesLimitReached => past(format!("{MAX_ATTRIBUTES} attributes on one element")),
+        Fault::NamespacesLimitReached => past(format!("{MAX_NAMESPACES} namespaces")),
+        Fault::DtdDetected => Error::new("a <!DOCTYPE> is not read").with_help("remove it"),
+        Fault::UnclosedRootNode | Fault::UnexpectedEndOfStream => {
+            malformed("the file ends inside an element").at_line(first_line - 1 + line_at(text, text.trim_end().len()))
         }
-        other => malformed(other),
-    }
-}
-
-fn malformed(error: impl ToString) -> Error {
-    Error::new(format!("malformed XML: {}", excerpt_of(&error.to_string(), 200)))
-}
-
-#[derive(Default)]
-struct Tree {
-    open: Vec<Element>,
-    root: Option<Element>,
-    nodes: usize,
-}
-
-impl Tree {
-    fn take(&mut self, event: Event, line: usize) -> Result<()> {
-        match event {
-            Event::Start(tag) => self.start(&tag, line)?,
-            Event::End(_) => self.end(),
-            Event::Text(text) => self.text(&text),
-            Event::CData(text) => self.text(&text),
-            Event::GeneralRef(name) => self.text(&escape::unescape(&format!("&{};", &*name)).map_err(explain)?),
-            _ => {}
+        Fault::MalformedEntityReference(_) | Fault::UnknownEntityReference(..) => {
+            let help = "write `&amp;` for the character itself";
+            malformed("an `&` begins no entity that XML knows").with_help(help).at_line(line)
         }
-        Ok(())
-    }
-
-    fn start(&mut self, tag: &BytesStart, line: usize) -> Result<()> {
-        let mut attributes = Vec::new();
-        for attribute in tag.attributes().take(MAX_ATTRIBUTES + 1) {
-            let attribute = attribute.map_err(malformed)?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(explain)?;
-            attributes.push((attribute.key.0.to_owned(), value.into_owned()));
-        }
-        self.nodes += 1 + attributes.len();
-        for (count, limit, what) in [
-            (attributes.len(), MAX_ATTRIBUTES, "attributes on one element"),
-            (self.open.len() + 1, MAX_DEPTH, "levels of nesting"),
-            (self.nodes, MAX_NODES, "elements and attributes"),
-        ] {
-            if count > limit {
-                return Err(Error::new(format!("the XML is past the limit of {limit} {what}")));
-            }
-        }
-        check_memory(self.nodes * BYTES_PER_NODE)?;
-        if self.root.is_some() {
-            return Err(malformed("there is a second root element"));
-        }
-        let name = tag.name().0.to_owned();
-        self.open.push(Element { name, attributes, text: String::new(), children: Vec::new(), line });
-        Ok(())
-    }
-
-    fn end(&mut self) {
-        let Some(mut element) = self.open.pop() else { return };
-        element.children.shrink_to_fit();
-        match self.open.last_mut() {
-            Some(parent) => parent.children.push(element),
-            None => self.root = Some(element),
-        }
-    }
-
-    fn text(&mut self, text: &str) {
-        if let Some(element) = self.open.last_mut() {
-            element.text.push_str(if element.text.is_empty() { text.trim_ascii_start() } else { text });
-        }
-    }
-
-    fn finish(self) -> Result<Element> {
-        match self.open.last() {
-            Some(open) => Err(open.error(format!("the file ends before <{}> is closed", excerpt(&open.name)))),
-            None => self.root.ok_or_else(|| malformed("there is no element")),
-        }
+        _ => malformed(&fault.to_string()).at_line(line),
     }
 }

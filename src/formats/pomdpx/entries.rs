@@ -55,7 +55,7 @@ impl<'a> Entry<'a> {
     }
 
     fn says(&self, word: &str) -> bool {
-        self.numbers.text.trim_end().eq_ignore_ascii_case(word)
+        self.numbers.text.eq_ignore_ascii_case(word)
     }
 
     /// Calls `visit` with each number, and the pattern with its dashes filled in. The rightmost changes fastest.

@@ -23,7 +23,7 @@ struct Factor<'a> {
 impl<'a> Factor<'a> {
     fn read(element: &Element, role: Role, variables: &'a Variables, ledger: &mut Ledger) -> Result<Self> {
         let parents = variables.parents(element)?;
-        let mut variable = variables.find(element.required_child("Var")?.text.trim())?;
+        let mut variable = variables.find(&element.required_child("Var")?.text)?;
         if role == Role::State && variable.axis.role == Role::Next {
             // Either name of a state variable can only mean its first value here.
             let twin =

@@ -117,7 +117,7 @@ impl Variables {
     /// The variables in the `<Parent>` of a `<CondProb>` or `<Func>`.
     pub fn parents(&self, function: &Element) -> Result<Vec<&Variable>> {
         function.children_among(&["Var", "Parent", "Parameter"])?;
-        let Some(list) = function.child("Parent")?.filter(|list| !list.text.trim().eq_ignore_ascii_case("null")) else {
+        let Some(list) = function.child("Parent")?.filter(|list| !list.text.eq_ignore_ascii_case("null")) else {
             return Ok(Vec::new());
         };
         let mut parents: Vec<&Variable> = Vec::new();
@@ -185,7 +185,7 @@ fn values_of(declaration: &Element) -> Result<(Option<&str>, usize)> {
     match declaration.children_among(&["ValueEnum", "NumValues"])? {
         [list] if list.is("ValueEnum") => Ok((Some(&list.text), list.text.split_ascii_whitespace().count())),
         [number] => {
-            let text = number.text.trim();
+            let text = &number.text;
             let refuse = |_| number.error(format!("`{}` is not a number of values", excerpt(text)));
             text.parse().map(|count| (None, count)).map_err(refuse)
         }

@@ -68,6 +68,8 @@ fn wildcards_cost_nothing_for_the_cells_that_they_cover() {
 #[test]
 fn nesting() {
     assert_refused(edit(&pomdpx::lamp(), "<Discount>", &"<a>".repeat(100_000)), &["levels of nesting"]);
+    let closed = "<a>".repeat(32) + &"</a>".repeat(32) + "<Discount>";
+    assert_refused(edit(&pomdpx::lamp(), "<Discount>", &closed), &["test:2:", "32 levels of nesting"]);
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
     assert_refused(edit(LAMP_JSON, "[-1, -1]", &deep), &["test:7:"]);
 }

@@ -18,7 +18,7 @@ fn factor(variable: &str, parents: &str, entries: &[&str]) -> String {
 
 fn file(variables: &str, [start, moves, sights, payoffs]: [String; 4]) -> String {
     format!(
-        "<?xml version='1.0' encoding='ISO-8859-1'?>\n<pomdpx xmlns:='x'><Discount>0.9</Discount>\n\
+        "<?xml version='1.0' encoding='ISO-8859-1'?>\n<pomdpx xmlns:='x' xsi:schema='y'><Discount>0.9</Discount>\n\
          <Variable>{variables}<RewardVar vname='r'/></Variable>\n<InitialStateBelief>{start}</InitialStateBelief>\n\
          <StateTransitionFunction>{moves}</StateTransitionFunction>\n<ObsFunction>{sights}</ObsFunction>\n\
          <RewardFunction>{payoffs}</RewardFunction></pomdpx>"
@@ -59,6 +59,18 @@ fn rooms() -> String {
 fn a_twin_of_a_pomdp_file_is_the_same_model() {
     assert_eq!(read(lamp()), read(LAMP));
     assert_eq!(q(&read(lamp()), 4, Blind::NEVER), q(&read(LAMP), 4, Blind::NEVER));
+}
+
+#[test]
+fn comments_references_and_sections_may_split_a_text() {
+    assert_eq!(read(edit(&lamp(), "0.1 0.9", "0.<!-- 5 -->1&#32;<![CDATA[0.9]]>")), read(LAMP));
+}
+
+#[test]
+fn blank_lines_above_the_declaration_are_counted() {
+    for (old, new, line) in [("0.1 0.9", "0.1", "test:11:"), ("</Discount>", "</Discont>", "test:4:")] {
+        assert_refused(format!("\n\n{}", edit(&lamp(), old, new)), &[line]);
+    }
 }
 
 #[test]
@@ -113,7 +125,8 @@ fn each_fault_is_named_with_its_line() {
         ("vnameCurr='s1'", "vnameCurr='s1' fulyObs='true'", &["test:3:", "did you mean `fullyObs`"]),
         ("<Discount>0.9</Discount>", "<Discont>0.9</Discont>", &["test:2:", "did you mean `Discount`"]),
         ("</Discount>", "</Discont>", &["test:2:", "malformed XML"]),
-        ("</pomdpx>", "", &["test:2:", "ends before <pomdpx> is closed"]),
+        ("</pomdpx>", "", &["test:22:", "ends inside an element"]),
+        ("<pomdpx ", "<!DOCTYPE pomdpx [<!ENTITY a 'b'>]><pomdpx ", &["<!DOCTYPE> is not read"]),
         ("0.9<", "&nine;<", &["test:2:", "malformed XML"]),
     ] {
         assert_refused(edit(&lamp(), old, new), parts);

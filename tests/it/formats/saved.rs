@@ -36,6 +36,7 @@ fn lines_are_counted_however_they_end() {
         {
             assert_refused(edit(&clean, "0.8", "0.5").replace('\n', line_end), &[line]);
         }
+        assert_refused(edit(&pomdpx::lamp(), "</ObsFunction>", "</Obs>").replace('\n', line_end), &["test:17:"]);
     }
 }
 
