@@ -95,11 +95,13 @@ fn ranks_equal_those_of_the_whole_matrix() {
 
 #[test]
 fn a_difference_that_vanishes_modulo_the_first_primes_still_counts() {
-    let [first, second] = [1, 31].map(|offset| (1u128 << 61) - offset);
-    for (difference, whole) in [(first, 1 << 62), (first * second, 1 << 123), (1, first), (second, 1 << 62)] {
+    let power = |bits: u32| num_bigint::BigInt::one() << bits;
+    let [first, second] = [59u8, 83].map(|offset| power(64) - offset);
+    let cases = [(first.clone(), power(65)), (&first * &second, power(129)), (power(0), first), (second, power(65))];
+    for (difference, whole) in cases {
         let mut builder = ModelBuilder::with_counts(3, 1, 2).unwrap();
-        for (state, weight) in [1, 1 + difference, 1].into_iter().enumerate() {
-            let chance = Rational::new(weight.into(), whole.into());
+        for (state, weight) in [power(0), &difference + 1, power(0)].into_iter().enumerate() {
+            let chance = Rational::new(weight, whole.clone());
             builder.transition(state, 0, state, 1).unwrap().emission(0, state, 0, &chance).unwrap();
             builder.emission(0, state, 1, Rational::one() - chance).unwrap();
         }
