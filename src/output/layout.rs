@@ -118,7 +118,7 @@ impl<'t, W: Write> TableStream<'t, W> {
         let format = self.format;
         let (open, between, close) = match format {
             TableFormat::Text => ("", "  ", ""),
-            TableFormat::Csv => ("", ",", ""),
+            TableFormat::Csv => return self.record(row),
             TableFormat::Markdown => ("| ", " | ", " |"),
             // `\raggedright` takes over `\\`.
             TableFormat::Latex if !self.table.wrapping.is_empty() => ("", " & ", " \\tabularnewline\\addlinespace"),
@@ -131,24 +131,30 @@ impl<'t, W: Write> TableStream<'t, W> {
             text.clear();
             row.get(at).unwrap_or(&Cell::Empty).push_to(&mut text, format);
             match format {
-                TableFormat::Csv => push_quoted(&mut line, &text),
                 TableFormat::Latex => line.extend([column.wrapped.map_or("", |_| "\\raggedright "), &text]),
                 TableFormat::Html => {
                     let class = if column.numeric { " class=\"number\"" } else { "" };
                     line.extend(["<", html_tag, class, ">", &text, "</", html_tag, ">"]);
                 }
-                TableFormat::Text | TableFormat::Markdown => {
+                _ => {
                     let padding = &*" ".repeat(column.width.saturating_sub(text.width()));
                     line.extend(if column.numeric { [padding, &text] } else { [&text, padding] });
                 }
             }
         }
-        if let Some(cell) = &mut self.last_cell {
-            line.push(',');
-            push_quoted(&mut line, &std::mem::replace(cell, Cell::Empty).render(format));
-        }
         let line = if format == TableFormat::Text { line.trim_end() } else { &line };
         writeln!(self.out, "{line}{close}")
+    }
+
+    /// Some spreadsheets split on semicolons and tabs, and would start a formula there. So a semicolon is quoted, as
+    /// the comment mark is anywhere in a field, and a tab becomes a space.
+    fn record(&mut self, row: &[Cell]) -> io::Result<()> {
+        let last = self.last_cell.as_mut().map(|cell| std::mem::replace(cell, Cell::Empty));
+        let cells = row.iter().chain(std::iter::repeat(&Cell::Empty)).take(self.columns.len()).chain(&last);
+        // The writer flushes when it ends, which must not reach `out` at every row.
+        let mut writer = csv::WriterBuilder::new().comment(Some(b';')).from_writer(Vec::new());
+        writer.write_record(cells.map(|cell| cell.render(TableFormat::Csv).replace('\t', " ")))?;
+        self.out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
     }
 
     /// Ends the table with its notes, any `late_notes`, a key to the inexact numbers, and the provenance.
@@ -183,14 +189,5 @@ impl<'t, W: Write> TableStream<'t, W> {
                 { provenance }.try_for_each(|line| writeln!(out, "<p class=\"provenance\">{line}</p>"))
             }
         }
-    }
-}
-
-/// Semicolons and tabs are quoted too, since some spreadsheets split on them and would start a formula there.
-fn push_quoted(line: &mut String, field: &str) {
-    if field.contains([',', '"', '\n', '\r', ';', '\t']) {
-        line.extend(["\"", &field.replace('"', "\"\""), "\""]);
-    } else {
-        line.push_str(field);
     }
 }

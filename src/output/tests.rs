@@ -70,3 +70,10 @@ fn inexact_numbers_are_marked_and_explained() {
     let tiny = Cell::from(exact("-1e-30")).render(TableFormat::Latex);
     assert_eq!(tiny, r"\ensuremath{{\approx}{-1.000000000 \times 10^{-30}}}");
 }
+
+#[test]
+fn no_spreadsheet_finds_a_formula_inside_a_cell() {
+    let mut table = Table::new(["x", "y"]);
+    table.rows.push(vec!["a;=1".into(), "b\t=2".into()]);
+    assert_eq!(table.render(TableFormat::Csv), "x,y\n\"a;=1\",b =2\n");
+}
