@@ -1,38 +1,15 @@
-//! Finds a table's delimiter and its header.
+//! What a table's header says about its rows.
 
-use csv::{ReaderBuilder, StringRecord};
 use itertools::Itertools;
 
 use super::columns::{Column, Vocabulary, fold};
 use crate::error::{Error, Result, excerpt};
+use crate::formats::Delimited;
 
-/// How many rows of titles and notes may stand above the header.
-const ROWS_ABOVE: usize = 30;
 const EXAMPLE: &str =
     "head the columns as in `belief,steps_left,action,q`, or start from `evpo enumerate --format csv`";
 
-/// Each record, with the line on which it starts.
-pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
-    let reader =
-        ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    // Text in memory with rows of any length cannot fail to parse. A position points at the blank lines before a row.
-    reader.into_records().flatten().filter_map(|record| {
-        let position = record.position()?;
-        let before = text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
-        Some((position.line() as usize + before.filter(|byte| *byte == b'\n').count(), record))
-    })
-}
-
-/// The cells without their padding, or the `'` that keeps a spreadsheet from evaluating them.
-pub(super) fn cells<'r>(record: &'r StringRecord, vocabulary: &Vocabulary) -> Vec<&'r str> {
-    let unguarded = |cell: &'r str| cell.strip_prefix('\'').unwrap_or(cell);
-    let is_padded = |cell: &'r str| cell.trim().len() < cell.len() && !vocabulary.is_exact_name(unguarded(cell));
-    record.iter().map(|cell| unguarded(if is_padded(cell) { cell.trim() } else { cell })).collect()
-}
-
 pub(super) struct Header {
-    pub delimiter: u8,
-    pub line: usize,
     pub headings: Vec<String>,
     pub columns: Vec<Column>,
     pub row_per_action: bool,
@@ -42,18 +19,16 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// The header is the row, under any usual delimiter, with the most headings that mean something.
-    pub fn find(text: &str, vocabulary: &Vocabulary) -> Result<Self> {
-        let rows = |delimiter| records(text, delimiter).take(ROWS_ABOVE + 1).map(move |row| (delimiter, row));
-        let meaningful = |record: &StringRecord| {
-            let columns = vocabulary.columns(&cells(record, vocabulary)).into_iter().flatten();
+    /// The table in `text`, and its header.
+    pub fn find<'t>(text: &'t str, vocabulary: &Vocabulary) -> Result<(Delimited<'t>, Self)> {
+        let is_name = |cell: &str| vocabulary.is_exact_name(cell);
+        let table = Delimited::find(text, |row| {
+            let columns = vocabulary.columns(&row.cells(is_name)).into_iter().flatten();
             columns.filter(|column| column.is_used()).unique().count()
-        };
-        let scored = b",;\t|".iter().copied().flat_map(rows).map(|row| (meaningful(&row.1.1), row));
-        let best = scored.filter(|(score, _)| *score > 0).min_by_key(|(score, _)| std::cmp::Reverse(*score));
-        let (_, (delimiter, (line, record))) =
-            best.ok_or_else(|| Error::new("there is no header").with_help(EXAMPLE))?;
-        Self::new(delimiter, line, &cells(&record, vocabulary), vocabulary).map_err(|error| error.at_line(line))
+        });
+        let table = table.ok_or_else(|| Error::new("there is no header").with_help(EXAMPLE))?;
+        let header = Self::new(&table.header.cells(is_name), vocabulary).map_err(|e| e.at_line(table.header.line))?;
+        Ok((table, header))
     }
 
     /// Rows that share one horizon must share one depth. `first` keeps the depth of the first row.
@@ -68,7 +43,7 @@ impl Header {
         }
     }
 
-    fn new(delimiter: u8, line: usize, headings: &[&str], vocabulary: &Vocabulary) -> Result<Self> {
+    fn new(headings: &[&str], vocabulary: &Vocabulary) -> Result<Self> {
         let mut columns: Vec<Column> = vocabulary.columns(headings).into_iter().try_collect()?;
         let rank = |column: &Column| if let Column::StepsLeft(rank) = column { Some(*rank) } else { None };
         let best_rank = columns.iter().filter_map(rank).min();
@@ -102,6 +77,6 @@ impl Header {
             notes.push(format!("Columns that were ignored: {unknown}."));
         }
         let headings = headings.iter().map(|heading| (*heading).to_owned()).collect();
-        Ok(Self { delimiter, line, headings, columns, row_per_action, depth, notes })
+        Ok(Self { headings, columns, row_per_action, depth, notes })
     }
 }

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::columns::{Column, Vocabulary, fold};
-use super::header::{Header, cells, records};
+use super::header::Header;
 use super::numbers::Numbers;
 use super::table::{Address, Entry, EstimateTable};
 use crate::audit::answer::Estimate;
@@ -36,8 +36,7 @@ impl EstimateTable {
 
 fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
     let vocabulary = Vocabulary::new(model);
-    let text = if text.contains('\n') { text.into() } else { std::borrow::Cow::from(text.replace('\r', "\n")) };
-    let header = Header::find(&text, &vocabulary)?;
+    let (table, header) = Header::find(text, &vocabulary)?;
     let mut reader = Rows {
         model,
         vocabulary,
@@ -48,19 +47,15 @@ fn read(model: &Model, file: &str, text: &str) -> Result<EstimateTable> {
         groups: Vec::new(),
     };
     let (mut known, mut depth) = (HashMap::new(), None);
-    for (line, record) in records(&text, header.delimiter).skip_while(|(line, _)| *line <= header.line) {
-        let cells = cells(&record, &reader.vocabulary);
-        // `#N/A` and `#DIV/0!` are not comments.
-        let comment = cells.first().is_some_and(|cell| cell.starts_with("# ") || cell.starts_with("```"));
-        if cells.iter().any(|cell| !cell.is_empty()) && !comment && cells != header.headings {
-            header.check_depth(&cells, &mut depth).map_err(|error| error.at_line(line))?;
-            reader.row(&header, &cells, line, &mut known).map_err(|error| error.at_line(line))?;
-        }
+    for row in table.rows() {
+        let cells = row.cells(|cell| reader.vocabulary.is_exact_name(cell));
+        header.check_depth(&cells, &mut depth).map_err(|error| error.at_line(row.line))?;
+        reader.row(&header, &cells, row.line, &mut known).map_err(|error| error.at_line(row.line))?;
     }
-    reader.numbers.finish(header.delimiter == b';')?;
+    reader.numbers.finish(table.delimiter == b';')?;
     let entries: Vec<Entry> = reader.groups.into_iter().map(Group::finish).try_collect()?;
     if entries.is_empty() {
-        return Err(Error::new("there are no rows below the header").at_line(header.line));
+        return Err(Error::new("there are no rows below the header").at_line(table.header.line));
     }
     let mut notes = header.notes;
     if reader.blanks > 0 {
