@@ -39,12 +39,10 @@ impl<'a> Node<'a> {
     /// Checks the syntax of `text`, which is a part of `file`.
     pub fn parse(file: &'a str, text: &'a str) -> Result<Self> {
         let value: &RawValue = serde_json::from_str(text).map_err(|error| {
-            let message = error.to_string();
-            let fault = message.rsplit_once(" at line ").map_or(&*message, |(fault, _)| fault);
             let lines_before =
                 text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>();
             let offset = Self { file, text }.offset() + lines_before + error.column().saturating_sub(1);
-            Error::new(format!("malformed JSON: {fault}"))
+            Error::new(format!("malformed JSON: {error}"))
                 .with_help("JSON takes double quotes and decimal points, and no comments or trailing commas")
                 .at_line(line_at(file, offset))
         })?;
