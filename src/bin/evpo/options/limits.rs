@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytesize::{KIB, ParseOptions, UnitSystem};
 use evpo::frontend::GivenLimits;
 
 #[derive(clap::Args)]
@@ -34,39 +35,42 @@ impl LimitArgs {
     }
 }
 
-/// Splits `2.5 G` into a finite number that is not negative, and its unit in lower case.
-fn with_unit(text: &str) -> Option<(f64, String)> {
-    let figures = text.trim().trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let number: f64 = figures.trim_end().replace('_', "").parse().ok()?;
-    (number.is_finite() && number >= 0.0).then(|| (number, text.trim()[figures.len()..].to_lowercase()))
-}
-
 pub fn parse_time(text: &str) -> Result<TimeLimit, &'static str> {
-    if text.eq_ignore_ascii_case("none") {
+    // To humantime, a capital M is a month.
+    let text = text.trim().to_lowercase();
+    if text == "none" {
         return Ok(TimeLimit(None));
     }
-    let seconds = with_unit(text).and_then(|(number, unit)| match unit.as_str() {
-        "ms" => Some(number / 1000.0),
-        "" | "s" => Some(number),
-        "m" | "min" => Some(number * 60.0),
-        "h" => Some(number * 3600.0),
-        _ => None,
-    });
+    let seconds = text.parse().or_else(|_| humantime::parse_duration(&text).map(|time| time.as_secs_f64()));
     // Decades are as good as no limit, and far more would overflow a deadline.
     let limit = |seconds: f64| TimeLimit((seconds < 1e9).then(|| Duration::from_secs_f64(seconds)));
-    seconds.map(limit).ok_or("give a number of seconds, such as 10 or 0.5, or `none`")
+    let seconds = seconds.ok().filter(|seconds| *seconds >= 0.0);
+    seconds.map(limit).ok_or("give a number of seconds, such as 10 or 0.5, a time such as 10m, or `none`")
 }
 
 fn parse_count(text: &str) -> Result<u64, &'static str> {
-    let whole = with_unit(text).filter(|(number, unit)| unit.is_empty() && number.fract() == 0.0);
-    whole.map(|(number, _)| number as u64).ok_or("give a whole number, such as 5000000 or 5e6")
+    let whole = text.trim().replace('_', "").parse().ok().filter(|count: &f64| *count >= 0.0 && count.fract() == 0.0);
+    whole.map(|count| count as u64).ok_or("give a whole number, such as 5000000 or 5e6")
 }
 
 pub fn parse_size(text: &str) -> Result<u64, &'static str> {
-    let bytes = with_unit(text).and_then(|(number, unit)| {
-        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(&unit);
-        let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix)?;
-        Some((number * 1024f64.powi(power as i32)) as u64)
-    });
-    bytes.filter(|bytes| *bytes >= 1024).ok_or("give a size of at least 1K with its unit, such as 500M or 2G")
+    // Without its B, `MB` is a power of 1024 too.
+    let size = ParseOptions::default().short_units(UnitSystem::Iec).parse(text.trim_end_matches(['b', 'B']));
+    let bytes = size.ok().map(|size| size.as_u64());
+    bytes.filter(|bytes| *bytes >= KIB).ok_or("give a size of at least 1K with its unit, such as 500M or 2G")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_have_their_documented_meanings() {
+        let times = ["0.5", "500ms", "10m", "10M", "1.5h", "none"].map(|text| parse_time(text).unwrap().0);
+        assert_eq!(
+            times.map(|time| time.map_or(0, |time| time.as_millis())),
+            [500, 500, 600_000, 600_000, 5_400_000, 0]
+        );
+        assert_eq!(["512M", "512 mb", "0.5GiB"].map(parse_size), [Ok(512 << 20); 3]);
+    }
 }
