@@ -16,16 +16,21 @@
 
 mod agents;
 pub mod audit;
+mod budget;
 mod builtin;
 pub mod checker;
+mod dynamics;
 mod error;
 mod file;
 mod formats;
 mod information;
+mod kernel;
 mod leftovers;
 mod model;
 mod number;
 mod output;
+mod policy;
+mod proof;
 mod query;
 mod report;
 mod solver;
@@ -37,6 +42,7 @@ pub use audit::{
     AlphaVectors, Answer, Audit, Auditor, Check, EstimateTable, Policy, PolicyGraph, Program, Question,
     infinite_horizon_value,
 };
+pub use budget::{Limits, Monitor, Stop};
 pub use builtin::{BUILTINS, Builtin};
 pub use error::{Error, Result};
 pub use formats::{LoadOptions, load, parse_terminal_values, read_model, read_terminal_values};
@@ -50,7 +56,7 @@ pub use model::{
 };
 pub use number::{Number, Rational, Value, parse_number};
 pub use output::{Table, TableFormat};
-pub use solver::{ActionValues, Blind, Limits, MAX_HORIZON, Monitor, Solver, Stop};
+pub use solver::{ActionValues, Activity, Blind, Config, MAX_HORIZON, Solver, Stats, Technique};
 pub use verify::{Verified, verify};
 
 /// What the command line and the Python module are built from. Other programs should not need it.
@@ -64,6 +70,12 @@ pub mod frontend {
     pub use crate::report::{PostScope, Report, ReportSettings};
     pub use crate::verify::verify_with;
 }
+
+// The solver's unit tests share their models and their reference with the integration tests.
+#[cfg(test)]
+extern crate self as evpo;
+#[cfg(test)]
+use solver::unit::reference;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

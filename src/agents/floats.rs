@@ -1,10 +1,10 @@
 //! The floating-point view of a model that the agents share. Everything here is a gain, so more is better.
 
 use crate::audit::Answer;
+use crate::budget::TICKS_PER_UNIT;
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, Distribution, Index, Model, State};
 use crate::number::to_float;
-use crate::solver::TICKS_PER_UNIT;
 
 /// A sparse vector, by position.
 pub(super) type Sparse = Vec<(usize, f64)>;

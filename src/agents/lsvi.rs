@@ -14,9 +14,10 @@ use super::AgentSettings;
 use super::floats::{Gains, Sparse, choose, dot, estimates, greatest, sparse, work_for};
 use crate::audit::{Answer, Policy, Question};
 use crate::error::{Error, Result};
+use crate::kernel::Range;
 use crate::model::{Action, Belief, Index, Model, Observation};
 use crate::number::{Exact, to_float};
-use crate::solver::{Blind, Range};
+use crate::solver::Blind;
 
 const MAX_STATES: usize = 1000;
 const MAX_SAMPLES: usize = 1_000_000;

@@ -13,10 +13,11 @@ use self::lsvi::Lsvi;
 use self::open_loop::OpenLoop;
 use self::qmdp::Qmdp;
 use crate::audit::Policy;
+use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::number::{Rational, to_exact};
-use crate::solver::{Limits, Solver};
+use crate::solver::Solver;
 
 /// A built-in approximate solver.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! The terms of an audit.
 
 use super::policy::Values;
+use crate::budget::Limits;
 use crate::model::{Belief, Model};
 use crate::number::{Exact, to_exact};
-use crate::solver::Limits;
 
 /// The terms of an audit.
 ///

@@ -15,10 +15,12 @@ use super::answer::Answer;
 use super::auditor::Auditor;
 use super::place::{Place, Trail};
 use super::policy::{Deadline, Policy, Question, Values};
+use crate::budget::{Budget, Stop, TICKS_PER_UNIT};
 use crate::error::{Error, Result};
+use crate::kernel::Range;
 use crate::model::Belief;
 use crate::number::{Exact, Value, gcd_ticks};
-use crate::solver::{Range, Solver, Stop, TICKS_PER_UNIT, check_horizon};
+use crate::solver::check_horizon;
 
 /// The share of the time limit that the solver under test may take. The exact solver gets the rest.
 const ASKING_SHARE: f64 = 0.75;
@@ -105,7 +107,7 @@ impl<'a> PolicyEvaluator<'a> {
         }
         let deadline =
             Deadline::new(limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE))), limits);
-        let (bytes_left, evaluation) = (Solver::new(model, limits).memory_limit() / 3, Evaluation::default());
+        let (bytes_left, evaluation) = (Budget::for_task(limits, None).memory_limit(), Evaluation::default());
         Self { auditor, deadline, bytes_left, work: 0, gain: Exact::ZERO, undecided: false, evaluation }.run(policy)
     }
 

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::answer::Quantity;
 use super::place::Place;
+use crate::budget::Stop;
 use crate::model::{Action, Distribution};
 use crate::number::{Rational, Value, to_exact};
-use crate::solver::Stop;
 
 /// How wrong a solver is. Values are in the model's own sense; errors, losses and regret are never negative.
 #[derive(Debug, Clone)]

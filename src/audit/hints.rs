@@ -8,10 +8,11 @@ use super::answer::{Estimate, Quantity};
 use super::evaluation::Visit;
 use super::findings::Hint;
 use super::place::Place;
+use crate::budget::Limits;
 use crate::error::Result;
 use crate::model::{Index, Model};
 use crate::number::{Value, to_float};
-use crate::solver::{Blind, Limits, MAX_HORIZON, Solver};
+use crate::solver::{Blind, MAX_HORIZON, Solver};
 
 const SAMPLE: usize = 64;
 /// How many times smaller the error must be under the other reading.

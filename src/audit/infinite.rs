@@ -2,15 +2,14 @@
 
 use dashu_base::BitTest;
 
+use crate::budget::Limits;
 use crate::error::{Error, Result};
+use crate::kernel::Range;
 use crate::model::{Belief, Model};
-use crate::number::{Exact, Value, to_float};
-use crate::solver::{Limits, MAX_HORIZON, Range, Solver};
+use crate::number::{Value, to_float};
+use crate::solver::{MAX_HORIZON, Solver};
 
 /// Encloses the optimal infinite-horizon value at `belief`, to within 10⁻¹⁰ if `limits` allow. It needs γ < 1.
-///
-/// The optimum is V_h with the terminal values replaced by the optimum itself, which lies between the least and the
-/// greatest reward divided by 1 − γ. So the two differ by γ^h times a known range.
 pub fn infinite_horizon_value(model: &Model, belief: &Belief, limits: &Limits) -> Result<Value> {
     const WIDTH: f64 = 5e-11;
     const DECIMALS: usize = 12;
@@ -23,16 +22,16 @@ pub fn infinite_horizon_value(model: &Model, belief: &Belief, limits: &Limits) -
         return Err(Error::new("an infinite horizon needs a discount below 1"));
     }
     let range = Range::of(model);
-    let tail = range.rewards.weighted(&(Exact::ONE / (Exact::ONE - discount))).minus(&range.terminal);
+
     // Any horizon gives a true enclosure, so floats may choose it.
-    let needed = libm::log(WIDTH / to_float(&tail.width())) / libm::log(to_float(discount));
+    let needed = libm::log(WIDTH / to_float(&range.beyond(model, 0).width())) / libm::log(to_float(discount));
     let longest = (MOST_POWER_BITS / discount.denominator().bit_len()).min(MAX_HORIZON);
     let needed = (needed.ceil() as usize).clamp(1, longest);
     let mut solver = Solver::new(model, limits);
     // Also says whether it is the tail, and not a limit, that makes most of the width.
     let mut enclose = |horizon: usize| -> Result<(Value, bool)> {
         let finite = solver.solve_cases(belief, horizon, &[])?.v();
-        let rest = model.sense().gain(tail.weighted(&discount.pow(horizon as _)));
+        let rest = model.sense().gain(range.beyond(model, horizon));
         Ok((finite.plus(&rest), finite.width() <= rest.width()))
     };
     let (mut value, is_too_short) = enclose(needed.min(FIRST_HORIZON))?;

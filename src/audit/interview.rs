@@ -14,11 +14,12 @@ use super::infinite::infinite_horizon_value;
 use super::place::Place;
 use super::policy::{Policy, Values};
 use super::score::Scores;
+use crate::budget::{Limits, Stop};
 use crate::error::{Error, Result};
 use crate::information::CaseSolutions;
 use crate::model::Belief;
 use crate::number::{Exact, Value};
-use crate::solver::{Blind, Limits, Solver, Stop};
+use crate::solver::{Blind, Solver};
 
 /// The most work for each question behind a hint, and the default for an infinite-horizon enclosure.
 const SIDE_WORK: u64 = 20_000_000;

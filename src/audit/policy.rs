@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use super::answer::Answer;
 use super::place::Place;
+use crate::budget::{Limits, Monitor, Stop};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, History, Index, Model, Observation};
 use crate::number::to_float;
-use crate::solver::{Limits, Monitor, Stop};
 
 /// A solver under test. Any `FnMut(&Question) -> Result<Answer>` is one.
 pub trait Policy {

@@ -5,10 +5,11 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::Solution;
+use crate::budget::Stop;
 use crate::error::{Error, Result};
 use crate::model::{Belief, StartCase};
 use crate::number::{Value, to_exact};
-use crate::solver::{Blind, Solver, Stop};
+use crate::solver::{Blind, Solver};
 
 /// One [`Solution`] for each thing that the agent may know before it acts, and their weighted means.
 ///

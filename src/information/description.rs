@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::Observability;
 use super::perfect::seeing_the_state;
-use super::{Budget, Observability};
+use crate::budget::Stop;
 use crate::error::Result;
 use crate::model::{Action, Belief, Index, Model};
 use crate::number::{Exact, Value};
-use crate::solver::{Solver, Stop, check_horizon};
+use crate::solver::{Solver, check_horizon};
 
 /// A model's sizes, information values and observability. It serialises as the JSON of `evpo describe`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -57,8 +58,9 @@ impl Solver<'_> {
         model.check_belief(belief)?;
         let one_stage = OneStage::at(model, belief);
         // Half the time is kept for observability.
-        let budget = || Budget::within(self.limits().time.map(|time| time / 2));
-        let (seeing, stop) = horizon.map(|horizon| seeing_the_state(self, budget(), belief, horizon)).unzip();
+
+        let (seeing, stop) =
+            horizon.map(|horizon| seeing_the_state(model, &self.task_budget(2), belief, horizon)).unzip();
         let observability = self.observability();
         Ok(Description {
             states: model.states().count(),

@@ -1,9 +1,10 @@
 //! Solves every reachable (belief, steps left), one at a time.
 
 use super::{Reachable, Reached, Solution};
+use crate::budget::Stop;
 use crate::error::Result;
 use crate::model::Belief;
-use crate::solver::{Blind, Solver, Stop};
+use crate::solver::{Blind, Solver};
 
 /// The solution at each reachable (belief, steps left), from the most steps left down to 1. It holds the beliefs, but
 /// no solution.

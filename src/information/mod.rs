@@ -1,6 +1,5 @@
 //! What observations are worth: everything that follows from the solver's Q and Q^k, and from the model alone.
 
-mod budget;
 mod cases;
 mod description;
 mod enumeration;
@@ -11,7 +10,6 @@ mod reachable;
 mod solution;
 mod verdict;
 
-pub(crate) use budget::{Budget, heap_bytes};
 pub use cases::CaseSolutions;
 pub use description::{Description, OneStage};
 pub use enumeration::Enumeration;

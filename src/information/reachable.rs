@@ -6,10 +6,10 @@
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 
-use super::budget::Budget;
+use crate::budget::{Budget, Stop, TICKS_PER_UNIT};
 use crate::error::Result;
 use crate::model::{Action, Belief, History, Observation};
-use crate::solver::{Solver, Stop, TICKS_PER_UNIT, check_horizon};
+use crate::solver::{Solver, check_horizon};
 
 /// A belief that can be reached with so many steps left.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl Reachable {
             level: Vec::new(),
             visited: 0,
             next_level: Vec::new(),
-            budget: Budget::default(),
+            budget: solver.task_budget(1),
             stop: None,
         };
         for case in cases {
@@ -127,7 +127,7 @@ impl Reachable {
                 self.next_level.push(successor);
             }
         }
-        self.budget.spend(solver, self.nodes[node].successors.len())
+        self.budget.spend(self.nodes[node].successors.len())
     }
 
     fn expand(&mut self, solver: &Solver, node: usize) -> Result<Box<[u32]>, Stop> {
@@ -141,8 +141,8 @@ impl Reachable {
                 successors.push(successor);
                 bytes += added + size_of::<u32>();
             }
-            self.budget.hold(solver, bytes)?;
-            self.budget.spend(solver, entries)?;
+            self.budget.keep(bytes)?;
+            self.budget.spend(entries)?;
         }
         // Any limit on memory is reached long before this, except the very largest.
         if self.nodes.len() > (u32::MAX / 2) as usize { Err(Stop::MemoryLimit) } else { Ok(successors.into()) }

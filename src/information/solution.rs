@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::verdict::{Standing, Verdict, standings, verdicts};
+use crate::budget::Stop;
 use crate::error::Result;
 use crate::model::{Action, Belief, Index, Sense};
 use crate::number::{Exact, Value};
-use crate::solver::{ActionValues, Blind, Solver, Stop};
+use crate::solver::{ActionValues, Blind, Solver};
 
 /// The values at one belief, in the model's own sense. For a cost model EQPO and EVPO are savings, so still ≥ 0.
 #[derive(Debug, Clone, PartialEq, Eq)]

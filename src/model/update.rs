@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 
 use dashu_int::UBig;
+use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::distribution::merged;
 use super::{Action, Belief, Distribution, Index, Key, Model, Observation, State, common_denominator};
 use crate::error::{Error, Result, excerpt};
 use crate::number::Exact;
+
+/// A group's first observation, and for each position among the states reached, the group's weight in that state's row.
+type Likelihood = (Observation, Vec<(u32, UBig)>);
 
 impl Model {
     /// The belief after `action`, before anything is observed.
@@ -46,6 +51,23 @@ impl Model {
     /// Each observation that may follow `action`, in order, with its probability and posterior.
     pub(crate) fn successors(&self, belief: &Belief, action: Action) -> Vec<(Observation, Exact, Belief)> {
         self.split(&self.predict(belief, action), action)
+    }
+
+    /// The observations that may follow `action` in the states `reached`, grouped where their likelihoods there are in
+    /// proportion, since those lead to the same belief. Also gives the group of each possible observation, in order.
+    pub(crate) fn alike_observations(&self, reached: &[u32], action: Action) -> (Vec<Likelihood>, Vec<u32>) {
+        let row = |at: usize| self.emission(action, State::new(reached[at] as usize)).weights().iter();
+        let entries = (0..reached.len()).flat_map(|at| row(at).map(move |(seen, weight)| (*seen, at, weight)));
+        let (mut groups, mut group_of) = (IndexMap::<_, Likelihood, FxBuildHasher>::default(), Vec::new());
+        for column in entries.sorted_by_key(|(seen, ..)| *seen).collect_vec().chunk_by(|a, b| a.0 == b.0) {
+            // Proportional columns are equal in lowest terms.
+            let shape = column.iter().map(|(_, at, weight)| (State::new(*at), (*weight).clone()));
+            let group = groups.entry(Belief::from_weights(shape.collect()));
+            group_of.push(group.index() as u32);
+            let zeros = || (column[0].0, column.iter().map(|(_, at, _)| (*at as u32, UBig::ZERO)).collect());
+            group.or_insert_with(zeros).1.iter_mut().zip(column).for_each(|((_, sum), (.., weight))| *sum += *weight);
+        }
+        (groups.into_values().collect(), group_of)
     }
 
     /// The belief after taking `action` and seeing `observation`. If that is impossible, the error lists what is not.

@@ -3,6 +3,8 @@
 //! Users see [`Rational`]. Inside, the crate computes with [`Exact`], which keeps small numbers off the heap, reduces
 //! long ones far faster, and compares without recursing.
 
+pub(crate) mod float;
+pub(crate) mod lanes;
 mod literal;
 mod noise;
 mod parse;
@@ -54,6 +56,11 @@ pub(crate) fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
 /// The length of a number in 64-bit words.
 pub(crate) fn words(number: &UBig) -> usize {
     number.bit_len() / 64 + 1
+}
+
+/// The bytes that a number of so many `words` takes on the heap, with the allocator's overhead.
+pub(crate) fn heap_bytes(words: usize) -> usize {
+    if words <= 2 { 0 } else { 9 * words + 32 }
 }
 
 /// About the nanoseconds that a gcd with `number` takes, beyond those of a short one. It cannot be interrupted.

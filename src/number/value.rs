@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Neg;
 
+use dashu_base::{BitTest, DivEuclid};
+use dashu_int::{IBig, UBig};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Exact, Rational, power_of_ten, to_exact, to_float, to_rational};
@@ -26,6 +28,15 @@ impl Value {
     pub(crate) fn between(lower: Exact, upper: Exact) -> Self {
         assert!(lower <= upper, "the bounds of an enclosure crossed");
         Self { lower, upper }
+    }
+
+    /// From `least` to `most`, over `denominator`. Long numbers are rounded outward, since reducing them is slow.
+    pub(crate) fn around(least: IBig, most: IBig, denominator: &UBig) -> Self {
+        const MOST_BITS: usize = 4096;
+        let unit = if denominator.bit_len() > MOST_BITS { &(UBig::ONE << MOST_BITS) } else { denominator };
+        let below =
+            |numerator: IBig| Exact::from_parts((numerator * unit).div_euclid(denominator.as_ibig()), unit.clone());
+        Self::between(below(least), -below(-most))
     }
 
     /// The enclosure from `lower` to `upper`. `None` if they are the wrong way round.

@@ -14,6 +14,7 @@ mod json;
 mod layout;
 mod provenance;
 mod solution;
+mod stats;
 mod table;
 #[cfg(test)]
 mod tests;

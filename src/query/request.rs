@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::model::{History, Observation, State};
 use crate::number::Number;
-use crate::solver::{Blind, Limits};
+use crate::solver::Blind;
 
 /// A question about a model, in which `None` is an option that was left out. [`Query`](super::Query) gives it meaning.
 #[derive(Default)]

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::request::{GivenBelief, Input, Interface, Request};
+use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::file::write_file;
 use crate::information::{CaseSolutions, Provenance};
 use crate::model::{Belief, History, Model};
-use crate::solver::{Blind, Limits, Solver};
+use crate::solver::{Blind, Solver};
 
 /// The most values of k in one request.
 const MOST_BLIND: usize = 1000;

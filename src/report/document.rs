@@ -8,9 +8,9 @@ use super::Report;
 use super::macros::Macros;
 use super::plot::Drawing;
 use super::study::Run;
+use crate::budget::Stop;
 use crate::information::Provenance;
 use crate::output::{Cell, Table, TableFormat};
-use crate::solver::Stop;
 
 /// The files that every report has.
 pub(super) const MAIN_FILES: [&str; 4] = ["index.html", "report.md", "report.tex", "numbers.tex"];

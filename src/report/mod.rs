@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 
 pub use post::PostScope;
 
-use crate::solver::{Limits, Stop};
+use crate::budget::{Limits, Stop};
 
 /// The files of a write-up, held in memory.
 ///

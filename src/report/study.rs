@@ -6,11 +6,12 @@ use itertools::chain;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::ReportSettings;
+use crate::budget::{Limits, Stop};
 use crate::error::{Error, Result};
 use crate::information::{ActionSolution, Provenance, Solution};
 use crate::model::{Belief, Model};
 use crate::number::Value;
-use crate::solver::{Blind, Limits, Solver, Stop};
+use crate::solver::{Blind, Solver};
 use crate::trace::{Environment, Episode, Trace};
 
 /// One episode of one model.

@@ -1,46 +1,42 @@
-//! Computes Q, Q^k and Q^∞. docs/solver.md explains how the parts fit.
+//! Computes Q, Q^k and Q^∞. The engines here only propose, and the kernel proves. docs/solver.md follows one question.
 
-mod budget;
+mod belief_graph;
+mod bounds;
+mod branch_and_bound;
 mod certificate;
-mod digits;
-mod enclosure;
-mod float;
-mod graph;
-mod invariants;
-mod lanes;
-mod limits;
+mod config;
+mod engine;
 mod query;
-mod range;
 mod schedule;
 mod search;
+mod stats;
 mod store;
-mod term;
 mod threads;
+#[cfg(test)]
+#[path = "../../tests/unit/mod.rs"]
+pub(crate) mod unit;
 
-use std::collections::BTreeMap;
 use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Instant;
 
-pub(crate) use budget::TICKS_PER_UNIT;
-use budget::{Allowance, Budget, Meter};
-use certificate::{Claim, StageKey};
-use graph::Iteration;
-use invariants::{Findings, check_order};
+use certificate::Claim;
+pub use config::{Config, Technique};
+use engine::{Context, Finding};
 use itertools::Itertools;
-pub use limits::{Limits, Monitor, Stop};
 pub(crate) use query::check_horizon;
 pub use query::{ActionValues, Blind, MAX_HORIZON};
-pub(crate) use range::Range;
-use schedule::Schedule;
-use search::Bounds;
-use store::Store;
-use store::plan::PlanId;
-use store::stage::StageId;
+use schedule::{Memory, Question};
+pub use stats::{Activity, Stats};
 use threads::Threads;
 
+use crate::budget::{Budget, Limits, Stop};
 use crate::error::{Error, Result};
+
 use crate::model::{Belief, Model};
-use crate::number::Value;
+use crate::number::{Exact, Value};
+use crate::policy::StageKey;
 
 /// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
 pub struct Solver<'m> {
@@ -49,33 +45,25 @@ pub struct Solver<'m> {
     deadline: Option<Instant>,
     /// How many questions share the time that is left.
     sharers: u32,
-    budget: Budget,
-    threads: Threads,
-    store: Option<Store<'m>>,
-    is_first_question: bool,
     /// The work that a question's tables may take.
     table_work: Option<u64>,
+    context: Context,
+    memory: Memory<'m>,
 }
-
-/// For each stage and within it each action: the gain, and the reasons for it.
-type Answers = BTreeMap<StageKey, Vec<(Value, Bounds)>>;
 
 impl<'m> Solver<'m> {
     /// A solver for `model`. Its time limit starts now.
     pub fn new(model: &'m Model, limits: &Limits) -> Self {
-        let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let (budget, threads) = (Budget::new(limits), Threads::new(limits.threads));
-        Self {
-            model,
-            limits: limits.clone(),
-            deadline,
-            sharers: 1,
-            budget,
-            threads,
-            store: None,
-            is_first_question: true,
-            table_work: limits.preparation_work(),
-        }
+        Self::with_config(model, limits, Config::default())
+    }
+
+    /// Like [`new`](Self::new), for measuring what a technique is worth.
+    pub fn with_config(model: &'m Model, limits: &Limits, config: Config) -> Self {
+        // With threads, where a work limit falls would depend on timing.
+        let (budget, threads) = (Budget::new(limits), Threads::new(limits.work.map_or(limits.threads, |_| Some(1))));
+        let (deadline, table_work) = (budget.deadline, limits.preparation_work());
+        let context = Context { config, budget, threads, stats: Stats::default() };
+        Self { model, limits: limits.clone(), deadline, sharers: 1, table_work, context, memory: Memory::default() }
     }
 
     /// The model being solved.
@@ -83,9 +71,9 @@ impl<'m> Solver<'m> {
         self.model
     }
 
-    /// The limits in force.
-    pub(crate) fn limits(&self) -> &Limits {
-        &self.limits
+    /// Where the work has gone so far.
+    pub fn stats(&self) -> &Stats {
+        &self.context.stats
     }
 
     /// Whether the time has run out or the work was interrupted. Loops over many beliefs should end when it has.
@@ -93,9 +81,14 @@ impl<'m> Solver<'m> {
         self.limits.monitor.stop(self.deadline)
     }
 
-    /// The bytes that the search may use.
-    pub(crate) fn memory_limit(&self) -> u64 {
-        self.budget.memory_limit()
+    /// A budget for a task beside the search, with one of so many equal `shares` of the time that is left.
+    pub(crate) fn task_budget(&self, shares: u32) -> Budget {
+        Budget::for_task(&self.limits, self.share_of_time(shares))
+    }
+
+    fn share_of_time(&self, shares: u32) -> Option<Instant> {
+        let now = Instant::now();
+        self.deadline.map(|deadline| now + deadline.saturating_duration_since(now) / shares)
     }
 
     /// Lets the next question take only its share of the time left, as one of `questions`.
@@ -105,11 +98,7 @@ impl<'m> Solver<'m> {
 
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
     pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
-        let mut keys = self.begin(belief, horizon, blind)?;
-        let mut answers = self.iterate(belief, horizon, &keys)?;
-        keys.retain(|key| !answers.contains_key(key));
-        let stop = self.search(belief, &keys, false, &mut answers)?;
-        self.tabulate(&answers, stop, horizon, blind)
+        self.answer(belief, horizon, blind, None)
     }
 
     /// Like [`action_values`](Self::action_values), and also writes a certificate of every value to `out`.
@@ -123,138 +112,129 @@ impl<'m> Solver<'m> {
         if blind.is_empty() {
             return Err(Error::new("a certificate needs at least one value to claim"));
         }
-        let (keys, mut answers) = (self.begin(belief, horizon, blind)?, Answers::new());
-        let stop = self.search(belief, &keys, true, &mut answers)?;
-        let values = self.tabulate(&answers, stop, horizon, blind)?;
-        let claims = blind.iter().zip(&values.q).unique_by(|(k, _)| **k).flat_map(|(&k, values)| {
-            let row = values.iter().zip(&answers[&stage_key(horizon, k)]).enumerate();
-            row.map(move |(action, (value, (_, Bounds { plan, term, .. })))| Claim {
-                blind: k,
-                stage: stage_key(horizon, k),
-                action,
-                value,
-                plan: *plan,
-                term,
-            })
-        });
-        certificate::write(out, (self.model, self.store.as_ref()), (belief, horizon), &claims.collect_vec())?;
-        Ok(values)
+        self.answer(belief, horizon, blind, Some(out))
     }
 
-    /// Starts the clock for a question, and gives the distinct stages that it asks about.
-    fn begin(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<Vec<StageKey>> {
-        check_horizon(horizon)?;
-        self.model.check_belief(belief)?;
-        let sharers = std::mem::replace(&mut self.sharers, 1);
-        self.budget.begin(share_of(self.deadline, sharers));
-        self.budget.free_reserved_time();
-        Ok(blind.iter().map(|k| stage_key(horizon, *k)).sorted().dedup().collect())
-    }
-
-    /// The answers that the graph of beliefs gives within half of the time.
-    ///
-    /// It keeps nothing, so later questions go to the search. So do those with a work limit, whose enclosures must be
-    /// the same with a certificate as without.
-    fn iterate(&mut self, belief: &Belief, horizon: usize, keys: &[StageKey]) -> Result<Answers> {
-        if !std::mem::take(&mut self.is_first_question) || self.limits.work.is_some() {
-            return Ok(Answers::new());
-        }
-        let (model, deadline) = (self.model, self.budget.deadline);
-        self.budget.give_up_at = share_of(deadline, 2);
-        let iteration = Iteration::new(model, horizon, &self.budget, &self.threads);
-        let answers = keys.iter().filter_map(|&(_, lost)| {
-            let blind = if lost == horizon { Blind::Forever } else { Blind::Steps(lost) };
-            let gains = iteration.as_ref()?.action_gains(belief, blind)?;
-            let answer = |gain| (gain, Bounds::at_least(0.0));
-            Some(gains.map(|gains| ((horizon, lost), gains.into_iter().map(answer).collect())))
-        });
-        let answers = answers.collect();
-        self.budget.begin(deadline);
-        answers
-    }
-
-    /// Adds the search's answers for `keys`, and gives the limit that it reached.
-    fn search(
+    /// A step that the kernel refuses, or any other panic in an engine, is an internal error.
+    fn answer(
         &mut self,
         belief: &Belief,
-        keys: &[StageKey],
-        recording: bool,
-        answers: &mut Answers,
-    ) -> Result<Option<Stop>> {
-        let Some(&(horizon, _)) = keys.first() else { return Ok(None) };
-        let (model, actions) = (self.model, self.model.actions().count());
-        let stages = self.open_stages(keys, horizon, recording);
-        let (Ok(stages), Some(store)) = (&stages, &mut self.store) else {
-            let value = enclosure::shortened(Range::of(model).of_any_policy(model, horizon));
-            let answer = |action| (value.clone(), Bounds { plan: PlanId::repeat(action), ..Bounds::at_least(0.0) });
-            answers.extend(keys.iter().map(|key| (*key, (0..actions).map(answer).collect())));
+        horizon: usize,
+        blind: &[Blind],
+        out: Option<&mut dyn Write>,
+    ) -> Result<ActionValues> {
+        check_horizon(horizon)?;
+        self.model.check_belief(belief)?;
+        catch_unwind(AssertUnwindSafe(|| self.try_answer(belief, horizon, blind, out))).unwrap_or_else(|panic| {
             self.forget();
-            return Ok(stages.err());
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(Error::internal(message.unwrap_or("an engine failed")))
+        })
+    }
+
+    fn try_answer(
+        &mut self,
+        belief: &Belief,
+        horizon: usize,
+        blind: &[Blind],
+        out: Option<&mut dyn Write>,
+    ) -> Result<ActionValues> {
+        let stage_of = |k: Blind| (horizon, if let Blind::Steps(steps) = k { steps.min(horizon) } else { horizon });
+        let stages = blind.iter().map(|k| stage_of(*k)).sorted().dedup().collect_vec();
+        let (findings, stop) =
+            if stages.is_empty() { Default::default() } else { self.run(belief, &stages, out.is_some()) };
+        let row_of = |stage: StageKey| findings[stages.partition_point(|other| *other < stage)].iter().enumerate();
+        let gains =
+            |stage| row_of(stage).map(move |(action, found): (_, &Finding)| found.answer.gain(belief, stage, action));
+        for action in 0..self.model.actions().count() {
+            check_order(
+                stages.iter().zip(&findings).map(|(stage, row)| row[action].answer.gain(belief, *stage, action)),
+            )?;
+        }
+        let own_sense = |k: &Blind| gains(stage_of(*k)).map(|gain| self.model.sense().gain(gain.clone())).collect();
+        let q: Vec<Vec<Value>> = blind.iter().map(own_sense).collect();
+        if let Some((out, store)) = out.zip(self.memory.store.as_ref()) {
+            let claims = blind.iter().zip(&q).unique_by(|(k, _)| **k).flat_map(|(&blind, values)| {
+                let stage = stage_of(blind);
+                row_of(stage).map(move |(action, found)| Claim {
+                    blind,
+                    stage,
+                    action,
+                    value: &values[action],
+                    reasons: found.reasons.as_ref(),
+                })
+            });
+            certificate::write(
+                out,
+                store,
+                (belief, horizon),
+                &claims.collect_vec(),
+                &mut self.context.budget.unlimited(),
+            )?;
+        }
+        if std::env::var("STATS").is_ok() {
+            let stats = &self.context.stats;
+            Activity::ALL.iter().for_each(|a| eprint!("{a:?} {:.1} ", stats.ticks(*a) as f64 / 1e6));
+            Technique::ALL
+                .iter()
+                .filter(|t| stats.uses(**t).0 > 0)
+                .for_each(|t| eprint!("{t:?} {:?} ", stats.uses(*t)));
+            eprintln!("backups {}", stats.backups);
+        }
+        // A reduction that had no time left leaves a value open just before the limit.
+        let stop = (!q.iter().flatten().all(Value::is_exact)).then(|| stop.unwrap_or(Stop::TimeLimit));
+        Ok(ActionValues { q, stop })
+    }
+
+    fn run(&mut self, belief: &Belief, stages: &[StageKey], recording: bool) -> (Vec<Vec<Finding>>, Option<Stop>) {
+        let deadline = self.share_of_time(self.sharers);
+        self.sharers = 1;
+        let is_unfit = |store: &store::Store<'_>| {
+            store.kernel.costs.horizon < stages[0].0 || store.kernel.recorder.is_on != recording
         };
-        let (budget, threads, work_limit) = (&self.budget, &self.threads, self.limits.work);
-        let (tasks, stop) = Schedule { store, budget, threads, work_limit, belief }.run(stages);
-        let findings = Findings::new(model, &store.losses, belief, horizon);
-        let mut found = tasks
-            .into_iter()
-            .map(|task| Ok((findings.gain((task.bounds.lower, task.bounds.upper), task.exact)?, task.bounds)));
-        for key in keys {
-            answers.insert(*key, found.by_ref().take(actions).collect::<Result<_>>()?);
-        }
-        Ok(stop)
-    }
-
-    /// The values asked for, in the model's own sense, once their order has been checked.
-    fn tabulate(&self, answers: &Answers, stop: Option<Stop>, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
-        (0..self.model.actions().count()).try_for_each(|at| check_order(answers.values().map(|row| &row[at].0)))?;
-        let own_sense = |(gain, _): &(Value, Bounds)| self.model.sense().gain(gain.clone());
-        let row = |k: &Blind| answers[&stage_key(horizon, *k)].iter().map(own_sense).collect();
-        let q: Vec<Vec<Value>> = blind.iter().map(row).collect();
-        Ok(ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q })
-    }
-
-    /// Builds the tables, whose work is counted apart from the search's.
-    fn open_stages(&mut self, keys: &[StageKey], horizon: usize, recording: bool) -> Result<Vec<StageId>, Stop> {
-        let is_crowded = !self.budget.fits(self.budget.memory_used());
-        if is_crowded
-            || self.store.as_ref().is_some_and(|store| store.horizon < horizon || store.records.is_some() != recording)
-        {
+        let budget = &self.context.budget;
+        if !budget.fits(budget.memory_used() as usize) || self.memory.store.as_ref().is_some_and(is_unfit) {
             self.forget();
         }
-        let allowance = Allowance::new(self.table_work.map_or(u64::MAX, |units| units.saturating_mul(TICKS_PER_UNIT)));
-        let mut meter = Meter::new(&self.budget, &allowance);
-        if self.store.is_none() {
-            self.store = Store::new(self.model, horizon, recording, &mut meter);
+        let question = Question {
+            model: self.model,
+            belief: Arc::new(belief.clone()),
+            stages,
+            recording,
+            table_work: self.table_work,
+        };
+        loop {
+            let (is_fresh, tables) =
+                (self.memory.since == self.context.stats, self.context.stats.work(Activity::Tables));
+            self.context.budget.begin(deadline, self.limits.work);
+            let (findings, stop) = question.run(&mut self.memory, &mut self.context);
+            if self.table_work.is_some_and(|allowed| self.context.stats.work(Activity::Tables) - tables >= allowed) {
+                // Otherwise each of many questions would spend all of that in vain.
+                self.table_work = self.limits.work;
+            }
+            // What earlier questions left must not make this one worse than it would be alone.
+            if is_fresh || stop != Some(Stop::MemoryLimit) {
+                return (self.context.config.exposed(findings), stop);
+            }
+            self.forget();
         }
-        let stages = self.store.as_mut().and_then(|store| {
-            keys.iter().map(|(steps, blind)| store.open_stage(*steps, *blind, &self.budget, &mut meter)).collect()
-        });
-        let is_exhausted = meter.exhausted();
-        drop(meter);
-        let stages = stages.ok_or_else(|| {
-            self.budget.stop().unwrap_or(if is_exhausted { Stop::WorkLimit } else { Stop::MemoryLimit })
-        });
-        if stages == Err(Stop::WorkLimit) {
-            // Otherwise each of many questions would spend all of that in vain.
-            self.table_work = self.limits.work;
-        }
-        self.budget.begin(self.budget.deadline);
-        stages
     }
 
     fn forget(&mut self) {
-        self.store = None;
-        self.budget.release_all();
+        self.memory = Memory { store: None, since: self.context.stats.clone() };
+        self.context.budget.release(self.context.budget.memory_used() as usize);
     }
 }
 
-fn stage_key(horizon: usize, blind: Blind) -> StageKey {
-    (horizon, if let Blind::Steps(steps) = blind { steps.min(horizon) } else { horizon })
-}
-
-/// The end of one of so many equal `shares` of the time until `deadline`.
-fn share_of(deadline: Option<Instant>, shares: u32) -> Option<Instant> {
-    deadline.map(|deadline| {
-        let now = Instant::now();
-        now + deadline.saturating_duration_since(now) / shares
-    })
+/// Checks Q ≥ Q^k ≥ Q^∞ for one action, whose `gains` come in order of increasing blindness.
+fn check_order<'v>(gains: impl Iterator<Item = &'v Value>) -> Result<()> {
+    let mut ceiling: Option<&Exact> = None;
+    // Long values are often equal, and that is far quicker to see than their order.
+    for gain in gains.dedup() {
+        if ceiling.is_some_and(|ceiling| gain.lower > *ceiling) {
+            return Err(Error::internal("an action is worth more with fewer observations"));
+        }
+        ceiling = Some(ceiling.filter(|_| !gain.is_exact()).map_or(&gain.upper, |ceiling| ceiling.min(&gain.upper)));
+    }
+    Ok(())
 }

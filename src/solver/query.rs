@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Stop;
+use crate::budget::Stop;
 use crate::error::{Error, Result, excerpt};
 use crate::number::Value;
 

@@ -10,11 +10,13 @@ pub(crate) use entropy::compare_entropy;
 pub(crate) use environment::Environment;
 pub use episode::{Course, Episode, HorizonMode, Simulation};
 
+use crate::budget::Stop;
 use crate::error::Result;
-use crate::information::{ActionSolution, Budget, Solution, Standing, Verdict, heap_bytes};
+use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::model::{Action, Belief, Observation, State};
 use crate::number::Value;
-use crate::solver::{Blind, Solver, Stop};
+use crate::number::heap_bytes;
+use crate::solver::{Blind, Solver};
 
 /// An episode that has been followed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -138,7 +140,7 @@ impl Solver<'_> {
         let (mut environment, mut belief) = Environment::begin(model, start, &episode.course)?;
         let blind = [&episode.blind[..], &[Blind::Forever]].concat();
         let mut trace = Trace { mode: episode.mode, seed: episode.course.seed(), steps: Vec::new(), stop: None };
-        let mut budget = Budget::default();
+        let budget = self.task_budget(1);
         for t in 0..length {
             self.share_time(episode.time_shares(t, length - t));
             let solution = self.solve(&belief, episode.horizon_at(t), &blind)?;
@@ -150,7 +152,7 @@ impl Solver<'_> {
             trace.stop = solution.stop.or(trace.stop);
             let step = Step { loss: solution.loss(action), solution, state, action, observation };
             watch(&step);
-            let ended = self.expired().or(budget.hold(self, step.bytes()).err());
+            let ended = self.expired().or(budget.keep(step.bytes()).err());
             trace.steps.push(step);
             if ended.is_some() && t + 1 < length {
                 trace.stop = ended;

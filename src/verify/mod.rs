@@ -6,12 +6,13 @@ use std::path::Path;
 
 use watched::{check_within, of_file};
 
+use crate::budget::Limits;
 use crate::checker::{Fault, Proved, Rejection, Vector, mass};
 use crate::error::{Error, excerpt};
 use crate::information::Provenance;
 use crate::model::{Distribution, Index, Model, Sense};
 use crate::number::{Exact, Value};
-use crate::solver::{Blind, Limits};
+use crate::solver::Blind;
 
 /// What an accepted certificate proves.
 #[derive(Debug, Clone)]

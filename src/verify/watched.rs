@@ -11,8 +11,8 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use crate::budget::{Limits, Stop};
 use crate::checker::{self, Fault, Proved, Rejection};
-use crate::solver::{Limits, Stop};
 
 const POLL: Duration = Duration::from_millis(50);
 /// As on a process's main thread.

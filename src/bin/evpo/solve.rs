@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use evpo::Result;
+use evpo::{Result, TableFormat};
 
 use crate::options::{BlindArgs, QueryArgs};
-use crate::output::{Exit, print};
+use crate::output::{Exit, notice, print};
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -23,6 +23,9 @@ pub struct Args {
     /// Also write a certificate, which `evpo verify` checks without the solver
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     certificate: Option<PathBuf>,
+    /// Show where the work went, on standard error
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -33,6 +36,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     drop(progress);
 
     print(|out| solutions.write(&query, args.shared.format.get(), out))?;
+    if args.stats {
+        notice(solver.stats().table().render(TableFormat::Text).trim_end());
+    }
     // The process is about to end, and freeing a large search takes time.
     std::mem::forget(solver);
     Ok(solutions.stop().into())

@@ -12,8 +12,7 @@ use dashu_int::UBig;
 
 use super::prime::Prime;
 use super::span::Span;
-use crate::information::Budget;
-use crate::solver::{Solver, Stop};
+use crate::budget::{Budget, Stop};
 
 /// One span's reduced rows, modulo several primes.
 pub struct Lift {
@@ -42,7 +41,7 @@ impl Lift {
     }
 
     /// Whether the primes so far prove the rank, for vectors with B ≤ 2^`scale_bits`.
-    pub fn is_proof(&self, scale_bits: usize, solver: &Solver, budget: &mut Budget) -> Result<bool, Stop> {
+    pub fn is_proof(&self, scale_bits: usize, budget: &Budget) -> Result<bool, Stop> {
         let modulus: UBig = self.residues.iter().map(|(prime, _)| UBig::from(prime.get())).product();
         let Some(most_bits) = modulus.bit_len().checked_sub(scale_bits + (self.shape.0.len() + 1).bit_len() + 2) else {
             return Ok(false);
@@ -56,7 +55,7 @@ impl Lift {
         let short_bits = (modulus.bit_len() - 2) / 2;
         let (mut denominator, mut height) = (UBig::ONE, UBig::ONE);
         for entry in 0..self.shape.1.len() {
-            budget.spend(solver, units.len() * (1 + units.len() / 16))?;
+            budget.spend(units.len() * (1 + units.len() / 16))?;
             let combined: UBig = self.residues.iter().zip(&units).map(|((_, all), unit)| unit * all[entry]).sum();
             let (numerator, factor) = reconstruct(combined * &denominator % &modulus, &modulus, short_bits);
             if !factor.is_one() {

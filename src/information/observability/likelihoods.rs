@@ -8,9 +8,8 @@ use std::collections::BTreeMap;
 
 use super::prime::Prime;
 use super::span::{ENTRY_BYTES, Span, Sum, Vector};
-use crate::information::Budget;
-use crate::model::{Distribution, Index, State};
-use crate::solver::{Solver, Stop};
+use crate::budget::{Budget, Stop};
+use crate::model::{Distribution, Index, Model, State};
 
 /// A sparse matrix, as its columns.
 type Columns = Vec<Vector>;
@@ -30,15 +29,14 @@ pub struct Likelihoods {
 
 impl Likelihoods {
     /// W_0, modulo a `prime` that divides no denominator of the model.
-    pub fn new(prime: Prime, after_action: bool, solver: &Solver, budget: &mut Budget) -> Result<Self, Stop> {
-        let model = solver.model();
+    pub fn new(prime: Prime, after_action: bool, model: &Model, budget: &Budget) -> Result<Self, Stop> {
         let (states, observations) = (model.states().count(), model.observations().count());
         let (mut transitions, mut sensors) = (Vec::new(), Vec::new());
         for action in model.actions().iter() {
-            transitions.push(columns(prime, states, |state| model.transition(state, action), solver, budget)?);
+            transitions.push(columns(prime, (states, states), |state| model.transition(state, action), budget)?);
             if after_action || sensors.is_empty() {
-                let sensor = columns(prime, observations, |state| model.emission(action, state), solver, budget)?;
-                sensors.push(basis(prime, &sensor, solver, budget)?);
+                let sensor = columns(prime, (states, observations), |state| model.emission(action, state), budget)?;
+                sensors.push(basis(prime, states, &sensor, budget)?);
             }
         }
         let frontier = vec![(0..states as u32).map(|state| (state, 1)).collect()];
@@ -47,7 +45,7 @@ impl Likelihoods {
     }
 
     /// Goes from W_m to W_(m+1).
-    pub fn step(&mut self, solver: &Solver, budget: &mut Budget) -> Result<&Span, Stop> {
+    pub fn step(&mut self, budget: &Budget) -> Result<&Span, Stop> {
         let rank = self.span.rows().len();
         // T_a leaves a constant as it is, so for the first observation one action stands for all.
         let actions = if rank == 0 { self.sensors.len() } else { self.transitions.len() };
@@ -55,18 +53,18 @@ impl Likelihoods {
             if self.span.is_full() {
                 break;
             }
-            let mut back = |vector: &Vector, budget: &mut Budget| {
+            let mut back = |vector: &Vector, budget: &Budget| {
                 let columns = &self.transitions[action];
                 let work = vector.iter().map(|&(reached, value)| self.sum.add(value, &columns[reached as usize])).sum();
-                budget.spend(solver, work).map(|()| self.sum.take())
+                budget.spend(work).map(|()| self.sum.take())
             };
             if self.after_action {
                 for part in products(self.prime, &self.sensors[action], vector) {
-                    self.span.insert(&back(&part, budget)?, solver, budget)?;
+                    self.span.insert(&back(&part, budget)?, budget)?;
                 }
             } else {
                 for part in products(self.prime, &self.sensors[0], &back(vector, budget)?) {
-                    self.span.insert(&part, solver, budget)?;
+                    self.span.insert(&part, budget)?;
                 }
             }
         }
@@ -78,17 +76,16 @@ impl Likelihoods {
 /// The `count` columns of the matrix that has a `row` for each state.
 fn columns<'m, I: Index + 'm>(
     prime: Prime,
-    count: usize,
+    (states, count): (usize, usize),
     row: impl Fn(State) -> &'m Distribution<I>,
-    solver: &Solver,
-    budget: &mut Budget,
+    budget: &Budget,
 ) -> Result<Columns, Stop> {
-    budget.hold(solver, count * ENTRY_BYTES)?;
+    budget.keep(count * ENTRY_BYTES)?;
     let mut columns = vec![Vector::new(); count];
-    for state in solver.model().states().iter() {
+    for state in (0..states).map(State::new) {
         let row = row(state);
-        budget.hold(solver, (row.weights().len() + 1) * ENTRY_BYTES)?;
-        budget.spend(solver, row.weights().len())?;
+        budget.keep((row.weights().len() + 1) * ENTRY_BYTES)?;
+        budget.spend(row.weights().len())?;
         let unit = prime.inverse(prime.reduce(row.total()));
         for (item, weight) in row.weights() {
             columns[item.position()].push((state.position() as u32, prime.times(prime.reduce(weight), unit)));
@@ -98,10 +95,9 @@ fn columns<'m, I: Index + 'm>(
 }
 
 /// The matrix whose rows are a reduced basis of a sensor's `columns`, which is often far sparser than they are.
-fn basis(prime: Prime, columns: &Columns, solver: &Solver, budget: &mut Budget) -> Result<Columns, Stop> {
-    let states = solver.model().states().count();
+fn basis(prime: Prime, states: usize, columns: &Columns, budget: &Budget) -> Result<Columns, Stop> {
     let mut span = Span::new(prime, states);
-    columns.iter().try_for_each(|column| span.insert(column, solver, budget))?;
+    columns.iter().try_for_each(|column| span.insert(column, budget))?;
     let mut by_state = vec![Vector::new(); states];
     for (row, vector) in span.rows_since(0).into_iter().enumerate() {
         vector.into_iter().for_each(|(state, value)| by_state[state as usize].push((row as u32, value)));

@@ -15,9 +15,11 @@ use lift::Lift;
 use likelihoods::Likelihoods;
 use prime::Prime;
 
-use super::Budget;
-use crate::model::{Action, Model};
-use crate::solver::{Solver, Stop};
+use crate::budget::{Budget, Stop};
+use crate::model::{Action, Integers, Model};
+
+use crate::number::words;
+use crate::solver::Solver;
 
 /// How well m observations tell the states apart.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -36,8 +38,13 @@ impl Solver<'_> {
     /// The model's m-step observability.
     pub fn observability(&self) -> Observability {
         let counts_pairs = !self.model().emissions_ignore_action();
-        let mut ranking =
-            Ranking { solver: self, counts_pairs, budget: Budget::default(), scale_bits: 0, levels: Vec::new() };
+        let mut ranking = Ranking {
+            model: self.model(),
+            counts_pairs,
+            budget: self.task_budget(1),
+            scale_bits: 0,
+            levels: Vec::new(),
+        };
         let stop = ranking.run().err();
         let proved = ranking.levels.iter().take_while(|level| level.unproved.is_none());
         let ranks = proved.map(|level| level.rank).dedup().collect_vec();
@@ -46,8 +53,8 @@ impl Solver<'_> {
     }
 }
 
-struct Ranking<'s, 'm> {
-    solver: &'s Solver<'m>,
+struct Ranking<'m> {
+    model: &'m Model,
     counts_pairs: bool,
     budget: Budget,
     /// Some scale of at most 2^(m × this) makes the likelihoods of m observations integers.
@@ -61,9 +68,9 @@ struct Level {
     unproved: Option<Lift>,
 }
 
-impl Ranking<'_, '_> {
+impl Ranking<'_> {
     fn run(&mut self) -> Result<(), Stop> {
-        let integers = self.budget.integers(self.solver)?;
+        let integers = Integers::new(self.model, |common| self.budget.spend(words(common)))?;
         let scale = integers.transitions * integers.emissions;
         self.scale_bits = (&scale - 1u8).bit_len();
         for (count, prime) in Prime::all().filter(|prime| prime.reduce(&scale) != 0).enumerate() {
@@ -80,7 +87,7 @@ impl Ranking<'_, '_> {
 
     /// Starts afresh from the ranks modulo `prime`.
     fn conjecture(&mut self, prime: Prime) -> Result<(), Stop> {
-        let (solver, model) = (self.solver, self.solver.model());
+        let model = self.model;
         let states = model.states().count();
         let emitted = model.actions().iter().map(|action| emitted(model, action)).collect_vec();
         let first_sensors = if self.counts_pairs { &emitted[..] } else { &emitted[..1] };
@@ -89,11 +96,11 @@ impl Ranking<'_, '_> {
         self.levels.clear();
         let mut likelihoods = self.restart(prime)?;
         loop {
-            let span = likelihoods.step(solver, &mut self.budget)?;
+            let span = likelihoods.step(&self.budget)?;
             let rank = span.rows().len();
             let counted = rank == states || rank - previous == most_added;
             let unproved = (!counted).then(|| Lift::new(prime, span));
-            self.budget.hold(solver, unproved.as_ref().map_or(0, Lift::bytes))?;
+            self.budget.keep(unproved.as_ref().map_or(0, Lift::bytes))?;
             self.levels.push(Level { rank, unproved });
             self.try_proof(self.levels.len() - 1)?;
             if rank == states || rank == previous {
@@ -108,10 +115,10 @@ impl Ranking<'_, '_> {
         let needed = self.levels.iter().rposition(|level| level.unproved.is_some()).map_or(0, |last| last + 1);
         let mut likelihoods = self.restart(prime)?;
         for at in 0..needed {
-            let span = likelihoods.step(self.solver, &mut self.budget)?;
+            let span = likelihoods.step(&self.budget)?;
             let Some(lift) = &mut self.levels[at].unproved else { continue };
             let more = Lift::new(prime, span);
-            self.budget.hold(self.solver, more.bytes())?;
+            self.budget.keep(more.bytes())?;
             if !lift.absorb(more) {
                 return Ok(false);
             }
@@ -125,14 +132,14 @@ impl Ranking<'_, '_> {
     /// W_0 modulo `prime`. Of what was held for other primes, only the lifts are left.
     fn restart(&mut self, prime: Prime) -> Result<Likelihoods, Stop> {
         self.budget.release(usize::MAX);
-        self.budget.hold(self.solver, self.levels.iter().flat_map(|level| &level.unproved).map(Lift::bytes).sum())?;
-        Likelihoods::new(prime, self.counts_pairs, self.solver, &mut self.budget)
+        self.budget.keep(self.levels.iter().flat_map(|level| &level.unproved).map(Lift::bytes).sum())?;
+        Likelihoods::new(prime, self.counts_pairs, self.model, &self.budget)
     }
 
     /// Drops a level's lift if it is a proof.
     fn try_proof(&mut self, at: usize) -> Result<(), Stop> {
         let Some(lift) = &self.levels[at].unproved else { return Ok(()) };
-        if lift.is_proof((at + 1) * self.scale_bits, self.solver, &mut self.budget)? {
+        if lift.is_proof((at + 1) * self.scale_bits, &self.budget)? {
             self.budget.release(lift.bytes());
             self.levels[at].unproved = None;
         }

@@ -3,8 +3,7 @@
 //! That form depends on the span and its pivots alone, and a span that is a sum of small blocks stays sparse in it.
 
 use super::prime::Prime;
-use crate::information::Budget;
-use crate::solver::{Solver, Stop};
+use crate::budget::{Budget, Stop};
 
 /// The entries that are not zero, as (position, residue), in any order.
 pub type Vector = Vec<(u32, u64)>;
@@ -75,7 +74,7 @@ impl Span {
     }
 
     /// Adds `vector` to the span. After a stop the span is unusable.
-    pub fn insert(&mut self, vector: &Vector, solver: &Solver, budget: &mut Budget) -> Result<(), Stop> {
+    pub fn insert(&mut self, vector: &Vector, budget: &Budget) -> Result<(), Stop> {
         if self.is_full() {
             return Ok(());
         }
@@ -86,7 +85,7 @@ impl Span {
                 None => self.sum.add(1, &[(position, value)]),
             };
         }
-        budget.spend(solver, work)?;
+        budget.spend(work)?;
         let mut rest = self.sum.take();
         // The pivot that the fewest rows have to be cleared of.
         let Some(at) = (0..rest.len()).min_by_key(|at| self.holders[rest[*at].0 as usize].len()) else { return Ok(()) };
@@ -95,13 +94,13 @@ impl Span {
         rest.iter_mut().for_each(|(_, value)| *value = prime.times(*value, scale));
         for row in std::mem::take(&mut self.holders[pivot as usize]) {
             let before = self.rows[row as usize].1.len();
-            budget.spend(solver, self.clear(row, pivot, &rest))?;
+            budget.spend(self.clear(row, pivot, &rest))?;
             budget.release(before * ENTRY_BYTES);
-            budget.hold(solver, self.rows[row as usize].1.len() * ENTRY_BYTES)?;
+            budget.keep(self.rows[row as usize].1.len() * ENTRY_BYTES)?;
         }
         let row = self.rows.len() as u32;
         rest.iter().for_each(|(position, _)| self.holders[*position as usize].push(row));
-        budget.hold(solver, (rest.len() + 4) * ENTRY_BYTES)?;
+        budget.keep((rest.len() + 4) * ENTRY_BYTES)?;
         self.pivot_rows[pivot as usize] = Some(row);
         self.rows.push((pivot, rest));
         Ok(())

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use crate::agents::{Agent, AgentSettings};
 use crate::audit::{Audit, Auditor};
+use crate::budget::{Limits, Stop};
 use crate::error::{Error, Result};
 use crate::formats::{LoadOptions, load};
 use crate::model::Model;
 use crate::report::ReportSettings;
 use crate::report::study::{Run, Study, Workers, gravest, sweep_to};
-use crate::solver::{Blind, Limits, Solver, Stop};
+use crate::solver::{Blind, Solver};
 use crate::trace::{Course, Episode, HorizonMode, Simulation};
 
 pub const HORIZON: usize = 10;

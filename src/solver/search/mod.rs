@@ -1,215 +1,163 @@
-//! The search over beliefs. It minimises loss, which `store::losses` derives from the rewards.
+//! The search over beliefs. It decides where to look and which rule to try, and the kernel makes every bound.
 
-mod dive;
-mod evaluate;
 mod exact;
-mod expansion;
-mod hint;
-mod hull;
-mod mixture;
+mod lookahead;
 mod narrow;
-pub mod node;
-mod packing;
-pub mod recall;
+mod recall;
+mod relaxation;
 mod sharing;
+mod trial;
 mod visit;
-mod widen;
+mod witness;
 
-use expansion::Expansion;
-use node::Node;
-use packing::{Packing, Problem};
+pub use recall::LEMMA_INTERVAL;
 
-use super::budget::{Allowance, Budget, Meter};
-use super::float::{Rounding, dot};
-use super::lanes::least_of;
-use super::store::Store;
-use super::store::plan::PlanId;
-use super::store::view::View;
-use super::term::Term;
-use super::threads::Threads;
+use super::bounds::alpha_set::Incumbent;
+use super::bounds::packing::{Packing, Problem};
+use super::config::{Config, Technique};
+use super::stats::Stats;
+use super::store::{Store, View};
+use crate::budget::{Meter, grow_stack};
+use crate::kernel::{Bound, Kernel, Node, Root};
+use crate::number::float::dot;
+use crate::number::lanes::WIDTH;
+use crate::policy::PlanId;
 
-/// 2^-150: a loss this small is lost in the allowance for underflow.
+/// 2^-150: a cost this small is lost in the allowance for underflow.
 const NEGLIGIBLE: f64 = f64::from_bits((1023 - 150) << 52);
 
-/// True bounds on a loss, each with its reason.
-#[derive(Debug, Clone)]
+/// What is known of a cost: a proved lower bound, and the best plan so far.
+#[derive(Clone)]
 pub struct Bounds {
-    pub lower: f64,
-    pub upper: f64,
-    /// A plan whose loss is at most `upper`, once that is finite.
-    pub plan: PlanId,
-    /// Why the loss is at least `lower`.
-    pub term: Term,
+    pub proved: Bound,
+    pub best: Incumbent,
 }
 
 impl Bounds {
-    /// From the table alone.
-    pub fn at_least(lower: f64) -> Self {
-        Self { lower, upper: f64::INFINITY, plan: PlanId::repeat(0), term: Term::TABLE }
-    }
-
     pub fn gap(&self) -> f64 {
-        self.upper - self.lower
-    }
-
-    pub fn raise_lower(&mut self, lower: f64, term: impl FnOnce() -> Term) {
-        if lower > self.lower {
-            (self.lower, self.term) = (lower, term());
-        }
-    }
-
-    pub fn tighten(&mut self, other: Option<Self>) {
-        if let Some(other) = other {
-            self.reduce_upper(other.upper, other.plan);
-            self.raise_lower(other.lower, || other.term);
-        }
-    }
-
-    pub fn reduce_upper(&mut self, upper: f64, plan: PlanId) {
-        if upper < self.upper {
-            (self.upper, self.plan) = (upper, plan);
-        }
+        self.best.cost - self.proved.lower
     }
 }
 
-/// When to stop narrowing: once the lower bound reaches `cutoff`, or is within `slack` of the upper bound.
+/// When to stop narrowing: once the lower bound reaches `cutoff`, or is within `slack` of the best plan.
 #[derive(Debug, Clone, Copy)]
 pub struct Goal {
     pub cutoff: f64,
     pub slack: f64,
 }
 
-impl Goal {
-    /// The lower bound that meets this goal under `upper`, with `steps` discounted steps left.
-    #[inline]
-    fn needed(self, rounding: Rounding, steps: f64, upper: f64) -> f64 {
-        self.cutoff.min(upper - self.slack).min(floor(rounding, steps, upper))
-    }
+/// A node, and what the search knows about its support and stage.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    pub node: &'a Node<'a>,
+    view: &'a View,
+    /// The relative gap that rounding alone may leave here. Each step allows the kernel's margin a few times.
+    pub noise: f64,
 }
 
-/// The highest lower bound that floats can be expected to reach under `upper`, with `steps` discounted steps left.
-#[inline]
-fn floor(rounding: Rounding, steps: f64, upper: f64) -> f64 {
-    upper * (1.0 - rounding.noise(steps)) - NEGLIGIBLE
+impl At<'_> {
+    /// The highest lower bound that floats can be expected to reach under `upper`.
+    #[inline]
+    fn floor(self, upper: f64) -> f64 {
+        upper * (1.0 - self.noise) - NEGLIGIBLE
+    }
+
+    /// The lower bound that meets `goal` under `upper`.
+    #[inline]
+    fn needed(self, goal: Goal, upper: f64) -> f64 {
+        goal.cutoff.min(upper - goal.slack).min(self.floor(upper))
+    }
 }
 
 /// One thread's part of a search.
 pub struct Search<'s> {
     store: &'s Store<'s>,
-    budget: &'s Budget,
+    kernel: &'s Kernel<'s>,
+    config: &'s Config,
     pub meter: Meter<'s>,
-    /// Present inside a thread pool that this may hand work to.
-    threads: Option<&'s Threads>,
+    pub stats: Stats,
     /// Whether narrowing is for the enclosure that is reported, and not for a cutoff or a table.
     pub is_enclosing: bool,
+
+    /// The memory of the nodes between the root and here.
+    path_bytes: usize,
     packing: Packing,
-    successors: Vec<PlanId>,
-    spare_expansions: Vec<Expansion<'s>>,
-    spare_rivals: Vec<Vec<Expansion<'s>>>,
-    spare_floats: Vec<Vec<f64>>,
-    spare_actions: Vec<Vec<(usize, Bounds)>>,
 }
 
 impl<'s> Search<'s> {
-    pub fn new(
-        store: &'s Store<'s>,
-        budget: &'s Budget,
-        allowance: &'s Allowance,
-        threads: Option<&'s Threads>,
-    ) -> Self {
-        Self {
-            store,
-            budget,
-            meter: Meter::new(budget, allowance),
-            threads,
-            is_enclosing: false,
-            packing: Packing::default(),
-            successors: Vec::new(),
-            spare_expansions: Vec::new(),
-            spare_rivals: Vec::new(),
-            spare_floats: Vec::new(),
-            spare_actions: Vec::new(),
-        }
+    pub fn new(store: &'s Store<'s>, meter: Meter<'s>) -> Self {
+        let (kernel, config, (stats, packing)) = (&store.kernel, &store.config, Default::default());
+        Self { store, kernel, config, meter, stats, is_enclosing: false, path_bytes: 0, packing }
     }
 
-    /// The bounds on one action that take no search.
-    pub fn first_bounds(&mut self, node: &Node<'_>, action: usize) -> Bounds {
-        let product = |vectors: &super::lanes::Vectors| {
-            node.states
-                .iter()
-                .zip(node.weights)
-                .map(|(state, weight)| weight * vectors.get(action, *state as usize))
-                .sum()
-        };
-        let mut bounds = Bounds::at_least(self.store.rounding.below(product(node.stage.table())));
-        bounds.reduce_upper(self.store.rounding.above(product(&node.stage.repeat)), PlanId::repeat(action));
-        bounds
+    /// Runs `job` at an exact belief.
+    pub fn at<R>(&mut self, root: &Root, job: impl FnOnce(&mut Self, At<'_>) -> R) -> R {
+        let node = self.kernel.node(root, &mut self.meter);
+        self.meter.charge(200 + 10 * node.states.len());
+        let view = self.store.view_id(self.kernel.positions[&root.stage], node.support, &mut self.meter);
+        self.descend(&node, view, job)
     }
 
-    /// The table's lower bound for each action, then the least product and its action.
-    fn table_rows(&mut self, node: &Node<'_>) -> (Vec<f64>, (f64, usize)) {
-        let (table, rounding) = (node.stage.table(), self.store.rounding);
-        let mut rows = self.spare_floats.pop().unwrap_or_default();
-        rows.clear();
-        self.meter.charge(40 + node.weights.len() * (1 + table.blocks()));
-        let least = self.store.simd.dispatch(
-            #[inline(always)]
-            || {
-                for block in 0..table.blocks() {
-                    rows.extend(table.sparse_products(block, node.states, node.weights));
-                }
-                let blocks = rows.as_chunks().0;
-                let least = least_of(blocks.len(), |block| blocks[block]);
-                rows.iter_mut().for_each(|row| *row = rounding.below(*row));
-                least
-            },
-        );
-        rows.truncate(table.count());
-        (rows, least)
-    }
-
-    /// The bounds on an action's loss at some weights, which meet but for rounding, if the action is linear.
+    /// Runs `job` one level deeper.
     #[inline]
-    fn linear_bounds(&mut self, view: &View, action: usize, weights: &[f64]) -> Option<Bounds> {
-        let (store, meter) = (self.store, &mut self.meter);
-        let plan = store.linear(view, action, meter)?;
-        let loss = dot(store.plan_losses(plan, meter), weights);
-        // A checker builds each table from the final one after it, so there the action's row is exact.
-        Some(Bounds { lower: store.rounding.below(loss), upper: store.rounding.above(loss), plan, term: Term::TABLE })
+    fn descend<R>(&mut self, node: &Node<'_>, view: u32, job: impl FnOnce(&mut Self, At<'_>) -> R) -> R {
+        // A level holds its stack, and weights for the outcomes of a few actions.
+        let (view, bytes) = (self.store.view(self.config.exposed(view)), 4096 + 64 * node.weights.len());
+        let noise = 8.0 * self.kernel.rounding.margin * (self.store.stages[view.stage].discounted_steps + 1.0);
+        self.path_bytes += bytes;
+        self.meter.work_in(self.path_bytes);
+        let result = grow_stack(|| job(self, At { node, view, noise }));
+        self.path_bytes -= bytes;
+        result
     }
 
-    /// The best plan known at some weights and an upper bound on its loss. `leader` is the table's best action there.
+    /// The bounds on one action that take no search: the table, and the blind policy that repeats it.
+    pub fn first_bounds(&self, at: At<'_>, action: usize) -> Bounds {
+        let (first, vectors) = &self.store.blind_policies[at.node.stage.key.0];
+        let cost =
+            at.node.states.iter().zip(&at.node.weights).map(|(s, weight)| weight * vectors.get(action, *s as usize));
+        let best = Incumbent { cost: self.kernel.rounding.above(cost.sum()), plan: PlanId(first.0 + action as u32) };
+        Bounds { proved: at.node.table_bound(action), best }
+    }
+
+    /// The best plan known at some weights. `leader` is the table's best action there.
     #[inline]
-    fn best_known(&mut self, view: &View, states: &[u32], weights: &[f64], leader: usize) -> (f64, PlanId) {
-        self.meter.charge(6);
-        if let Some(linear) = self.linear_bounds(view, leader, weights) {
-            return (linear.upper, linear.plan);
-        }
-        let (store, meter) = (self.store, &mut self.meter);
+    fn best_known(&mut self, view: &View, states: &[u32], weights: &[f64], leader: usize) -> Incumbent {
+        let (store, kernel, meter) = (self.store, self.kernel, &mut self.meter);
         meter.charge(10 + weights.len() / 2);
-        let (loss, plan) = store.simd.dispatch(
-            #[inline(always)]
-            || {
-                let (loss, action) = store.stage(view.stage).repeat.least_product(states, weights);
-                view.library
-                    .best(weights, meter)
-                    .filter(|best| best.0 <= loss)
-                    .unwrap_or((loss, PlanId::repeat(action)))
-            },
-        );
-        (store.rounding.above(loss), plan)
+        let best = match store.linear(view, leader, meter).flatten() {
+            Some(linear) => {
+                Incumbent { cost: dot(kernel.alpha_vector(linear.plan, meter), weights), plan: linear.plan }
+            }
+            None => kernel.simd.dispatch(
+                #[inline(always)]
+                || {
+                    let (first, vectors) = &store.blind_policies[kernel.stages[view.stage].key.0];
+                    let (cost, action) = vectors.least_product(states, weights);
+                    let blind = Incumbent { cost, plan: PlanId(first.0 + action as u32) };
+                    view.alpha_set.best(weights, meter).filter(|best| best.cost <= cost).unwrap_or(blind)
+                },
+            ),
+        };
+        self.config.exposed(Incumbent { cost: kernel.rounding.above(best.cost), ..best })
     }
 
-    /// Offers a plan that took `ticks` to find to its view's library.
-    fn learn(&mut self, node: &Node<'_>, plan: PlanId, ticks: u64) {
-        let store = self.store;
-        node.view
-            .library
-            .offer(plan, node.weights.len(), ticks, &mut self.meter, |meter| store.plan_losses(plan, meter));
+    /// Keeps a plan's α-vector, if the `ticks` that it took to find are worth trying it at every later belief.
+    fn learn(&mut self, at: At<'_>, plan: PlanId, ticks: u64) {
+        let length = at.node.weights.len();
+        let is_affordable = at.view.alpha_set.wants(plan, WIDTH + ticks as usize / (4 * length + 8));
+        if is_affordable
+            && self.config.uses(Technique::AlphaVectors)
+            && self.kernel.plans.get(plan).support == at.view.support
+        {
+            let costs = self.kernel.alpha_vector(plan, &mut self.meter);
+            at.view.alpha_set.put(plan, costs, 8 * self.config.entries_per_try as usize, &mut self.meter);
+            self.stats.note(Technique::AlphaVectors, true);
+        }
     }
 
     fn pack(&mut self, problem: &Problem<'_>) -> f64 {
-        self.store.simd.dispatch(
+        self.kernel.simd.dispatch(
             #[inline(always)]
             || self.packing.solve(problem, &mut self.meter),
         )

@@ -1,134 +1,76 @@
-//! Hands parts of a search to other threads.
+//! The one way that work is shared: the siblings of a heavy search are on offer to any thread that is free.
+//!
+//! Threads change the order of the work, and so which bounds are found on the way, but never an exact value.
 
-use std::slice::IterMut;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::Search;
-use super::node::Node;
-use crate::solver::threads::{HEAVY_TICKS, Threads};
-
-/// Jobs that are handed out one at a time, so that each can depend on what the earlier ones found.
-pub trait Agenda: Send {
-    type Job: Send;
-    type Found;
-
-    /// Where the order makes no difference, `backwards` asks for the last job.
-    fn next(&mut self, backwards: bool) -> Option<Self::Job>;
-    fn note(&mut self, found: Self::Found);
-    /// At most this many.
-    fn jobs_left(&self) -> usize;
-}
-
-impl<'a, T: Send> Agenda for IterMut<'a, T> {
-    type Job = &'a mut T;
-    type Found = ();
-
-    fn next(&mut self, backwards: bool) -> Option<&'a mut T> {
-        if backwards { self.next_back() } else { Iterator::next(self) }
-    }
-
-    fn note(&mut self, (): ()) {}
-
-    fn jobs_left(&self) -> usize {
-        self.len()
-    }
-}
+use super::{At, Search};
 
 impl Search<'_> {
-    /// How many threads this search may use.
     pub fn thread_count(&self) -> usize {
-        self.threads.map_or(1, |_| rayon::current_num_threads())
+        if self.store.is_parallel { rayon::current_num_threads() } else { 1 }
     }
 
     /// The ticks since `start`. Notes when that was heavy.
-    pub(super) fn finish_search(&mut self, node: &Node<'_>, start: u64) -> u64 {
-        let ticks = self.meter.ticks() - start;
-        self.threads.inspect(|threads| threads.note_search(node.stage.steps, ticks));
+    pub(super) fn finish_search(&mut self, at: At<'_>, start: u64) -> u64 {
+        let (ticks, steps) = (self.meter.ticks() - start, at.node.stage.key.0);
+        if self.store.is_parallel && ticks > self.config.heavy_ticks && steps < self.store.heavy_steps.load(Relaxed) {
+            self.store.heavy_steps.store(steps, Relaxed);
+        }
         ticks
     }
 
-    /// Whether the searches below `node` are likely to be worth sharing.
+    /// Whether the searches below a node are likely to be worth sharing.
     #[inline]
-    fn should_share(&self, node: &Node<'_>) -> bool {
-        self.threads.is_some_and(|threads| threads.is_heavy(node.stage.steps))
-            && node.view.memo.typical_search().is_none_or(|ticks| ticks > HEAVY_TICKS / 4)
-    }
-
-    /// How many of `left` siblings to search next: all if they are to be shared, and otherwise one, since each can use
-    /// what the last has found.
-    pub(super) fn batch_size(&self, node: &Node<'_>, left: usize) -> usize {
-        if self.should_share(node) { left } else { left.min(1) }
-    }
-
-    /// Does `job` for each of some siblings below `node`.
-    #[inline]
-    pub(super) fn for_each<T: Send>(
-        &mut self,
-        node: &Node<'_>,
-        items: &mut [T],
-        job: impl Fn(&mut Self, &mut T) + Sync,
-    ) {
-        self.work_through(node, &mut items.iter_mut(), job);
-    }
-
-    /// Does the jobs of an agenda of siblings below `node`.
-    #[inline]
-    pub(super) fn work_through<A: Agenda>(
-        &mut self,
-        node: &Node<'_>,
-        agenda: &mut A,
-        work: impl Fn(&mut Self, A::Job) -> A::Found + Sync,
-    ) {
-        if agenda.jobs_left() > 1 && self.should_share(node) {
-            return self.take_from(agenda, &work);
-        }
-        while let Some(job) = agenda.next(false) {
-            agenda.note(work(self, job));
-        }
+    pub(super) fn is_heavy(&self, at: At<'_>) -> bool {
+        self.store.is_parallel
+            && at.node.stage.key.0 > self.store.heavy_steps.load(Relaxed)
+            && at.view.table.typical_search().is_none_or(|ticks| 4 * ticks > self.config.heavy_ticks)
     }
 
     /// Does `job` for each item, with the help of any thread that is free.
-    pub fn side_by_side<T: Send>(&mut self, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
-        if self.threads.is_some() && items.len() > 1 {
-            self.take_from(&mut items.iter_mut(), &job);
-        } else {
-            items.iter_mut().for_each(|item| job(self, item));
-        }
+    pub fn for_each<T: Send>(&mut self, items: &mut [T], job: impl Fn(&mut Self, &mut T) + Sync) {
+        let (is_heavy, left) = (items.len() > 1, Mutex::new(items.iter_mut()));
+        self.repeat(is_heavy, &|search| {
+            let item = search.pick(&mut *left.lock())?;
+            job(search, item);
+            Some(())
+        });
     }
 
-    fn take_from<A: Agenda>(&mut self, agenda: &mut A, work: &(impl Fn(&mut Self, A::Job) -> A::Found + Sync)) {
-        if let Some(first) = agenda.next(Threads::goes_backwards()) {
-            self.offer(&Mutex::new(agenda), first, work);
-        }
+    /// The next sibling. Siblings often lead to the same beliefs, so threads take them from opposite ends.
+    #[inline]
+    pub(super) fn pick<I: DoubleEndedIterator>(&self, siblings: &mut I) -> Option<I::Item> {
+        let is_odd = self.store.is_parallel && rayon::current_thread_index().is_some_and(|index| index % 2 == 1);
+        if is_odd { siblings.next_back() } else { siblings.next() }
     }
 
-    /// Does `first` and goes on, while the rest is on offer. If no thread takes that up, it has cost next to nothing.
-    fn offer<A: Agenda>(
-        &mut self,
-        agenda: &Mutex<&mut A>,
-        first: A::Job,
-        work: &(impl Fn(&mut Self, A::Job) -> A::Found + Sync),
-    ) {
-        let (store, budget, allowance, threads) = (self.store, self.budget, self.meter.allowance, self.threads);
-        let (backwards, is_enclosing) = (Threads::goes_backwards(), self.is_enclosing);
+    /// Does `job` until it gives `None`. If it `is_heavy`, other threads may do the same meanwhile.
+    #[inline]
+    pub(super) fn repeat(&mut self, is_heavy: bool, job: &(impl Fn(&mut Self) -> Option<()> + Sync)) {
+        if is_heavy && self.store.is_parallel {
+            return self.offer(&AtomicBool::new(false), job);
+        }
+        while self.config.exposed(job(self).is_some()) {}
+    }
+
+    /// If no thread takes up the offer, it has cost next to nothing.
+    fn offer(&mut self, is_done: &AtomicBool, job: &(impl Fn(&mut Self) -> Option<()> + Sync)) {
+        let (store, meter, is_enclosing) = (self.store, self.meter.fork(), self.is_enclosing);
         let help = || {
-            let job = agenda.lock().next(Threads::goes_backwards())?;
-            let mut helper = Self { is_enclosing, ..Self::new(store, budget, allowance, threads) };
-            helper.offer(agenda, job, work);
-            Some(helper.meter.ticks())
+            let mut helper = (!is_done.load(Relaxed)).then(|| Self { is_enclosing, ..Self::new(store, meter()) })?;
+            helper.offer(is_done, job);
+            Some((helper.meter.ticks(), helper.stats))
         };
-        let mine = || {
-            let mut next = Some(first);
-            while let Some(job) = next {
-                let found = work(self, job);
-                let mut agenda = agenda.lock();
-                agenda.note(found);
-                next = agenda.next(backwards);
-            }
+        let own = || {
+            while self.config.exposed(job(self).is_some()) {}
+            is_done.store(true, Relaxed);
         };
-        if let ((), Some(ticks)) = rayon::join(mine, help) {
+        if let ((), Some((ticks, stats))) = rayon::join(own, help) {
             self.meter.join(ticks);
+            self.stats += &stats;
         }
     }
 }

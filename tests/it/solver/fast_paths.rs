@@ -1,11 +1,11 @@
 //! Models made to reach each shortcut of the search, and each place where floats alone would be wrong.
 
-use evpo::{Blind, Limits, Model, Rational, Solver};
+use evpo::{Blind, Config, Limits, Model, Rational, Solver, Stop, Technique};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::random::{SMALL, models, models_with, nudged, plain_reward, plain_weight, tiny, zero_or_one};
-use super::{ALL_KINDS, builtin, exact, seeded, solve, solve_and_check};
+use super::{ALL_KINDS, ask_and_check, builtin, exact, searching, seeded, solve, solve_and_check};
 use crate::reference::{Dense, fraction, normalised};
 
 /// Against the reference at a short horizon, and against the checker at a longer one.
@@ -18,7 +18,8 @@ fn confirm(dense: &Dense, short: usize, long: usize) {
 
 fn certificate(model: &Model, horizon: usize, blind: Blind) -> String {
     let mut text = Vec::new();
-    let values = Solver::new(model, &Limits::none()).certify(model.start(), horizon, &[blind], &mut text).unwrap();
+    let values =
+        searching(model, &Limits::work(u64::MAX)).certify(model.start(), horizon, &[blind], &mut text).unwrap();
     assert_eq!(values.stop, None);
     evpo::checker::check(text.as_slice(), 1 << 32).unwrap();
     String::from_utf8(text).unwrap()
@@ -136,13 +137,28 @@ proptest! {
 }
 
 #[test]
-fn covers_hulls_and_tightened_tables_are_all_used_and_checked() {
+fn interpolation_and_sweeps_are_used_and_checked() {
     let dense = wearing_machine();
     assert_eq!(solve(&dense.model(), 7, &[Blind::NEVER]), [dense.q_at_start(7, Blind::NEVER)]);
-    // Without hulls the optimal policy alone has 2^30 beliefs.
-    let text = certificate(&dense.model(), 30, Blind::NEVER);
-    assert!(text.contains(','), "no cover by several lemmas");
-    assert!(text.contains("\ntighten "), "no tightened table");
+    let (model, config) = (dense.model(), Config::default().without(Technique::WitnessRegions));
+    let (mut solver, mut text) = (Solver::with_config(&model, &Limits::work(500_000), config), Vec::new());
+    solver.certify(model.start(), 30, &[Blind::NEVER], &mut text).unwrap();
+    evpo::checker::check(text.as_slice(), 1 << 32).unwrap();
+    assert!(solver.stats().uses(Technique::Interpolation).1 > 0);
+    let text = String::from_utf8(text).unwrap();
+    assert!(text.contains(',') && text.contains("\ntighten "));
+}
+
+#[test]
+fn witness_regions_solve_what_interpolation_can_only_enclose() {
+    // The optimal policy alone has 2^30 beliefs.
+    let model = wearing_machine().model();
+    let run = |technique| {
+        let mut solver = Solver::with_config(&model, &Limits::work(2_000_000), Config::default().without(technique));
+        (ask_and_check(&mut solver, 30, &[Blind::NEVER]).stop, solver.stats().uses(Technique::WitnessRegions).1 > 0)
+    };
+    assert_eq!(run(Technique::Interpolation), (None, true));
+    assert_eq!(run(Technique::WitnessRegions), (Some(Stop::WorkLimit), false));
 }
 
 #[test]
@@ -176,7 +192,7 @@ fn observations_that_say_the_same_are_searched_once() {
 fn a_long_horizon_does_not_overflow_the_stack() {
     let maze = builtin("t-maze");
     let limits = Limits::work(u64::MAX);
-    let run = move || exact(&Solver::new(&maze, &limits).action_values(maze.start(), 5000, &[Blind::NEVER]).unwrap());
+    let run = move || exact(&searching(&maze, &limits).action_values(maze.start(), 5000, &[Blind::NEVER]).unwrap());
     let q = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
     // `up` wastes one step and `down` does not.
     assert_eq!((&q[0][0], &q[0][2]), (&fraction(4994, 1), &fraction(4995, 1)));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use evpo::trace::Episode;
 use evpo::{ActionValues, Blind, Limits, Model, Solver, Stop};
 
-use super::{builtin, solve, solve_and_check};
+use super::{builtin, searching, solve, solve_and_check};
 
 fn run(model: &Model, horizon: usize, blind: &[Blind], limits: &Limits) -> ActionValues {
     Solver::new(model, limits).action_values(model.start(), horizon, blind).unwrap()
@@ -61,8 +61,10 @@ fn a_limit_that_comes_before_any_search_still_gives_a_checked_enclosure() {
 #[test]
 fn the_path_of_a_deep_search_counts_against_the_memory_limit() {
     // The tables take under half of this, and the first descent of 20,000 levels takes more than all of it.
-    let limits = Limits { memory: Some(60 << 20), ..Limits::work(1_000_000) };
-    assert_eq!(run(&builtin("tiger"), 20_000, &[Blind::NEVER], &limits).stop, Some(Stop::MemoryLimit));
+    let limits = Limits { memory: Some(60 << 20), ..Limits::work(2_000_000) };
+    let tiger = builtin("tiger");
+    let values = searching(&tiger, &limits).action_values(tiger.start(), 20_000, &[Blind::NEVER]).unwrap();
+    assert_eq!(values.stop, Some(Stop::MemoryLimit));
 }
 
 #[test]

@@ -9,21 +9,21 @@ mod random;
 mod sweeps;
 mod threads;
 
-use evpo::{ActionValues, Blind, Limits, Model, Rational, Solver};
-use proptest::test_runner::{Config, RngSeed};
+use evpo::{ActionValues, Blind, Config, Limits, Model, Rational, Solver, Technique};
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 const ALL_KINDS: [Blind; 4] = [Blind::NEVER, Blind::Steps(1), Blind::Steps(2), Blind::Forever];
 
 /// The same cases on every run.
 /// `EVPO_SEED` picks other cases, and ten times as many. `EVPO_CASES` says how many.
-fn seeded(cases: u32) -> Config {
+fn seeded(cases: u32) -> ProptestConfig {
     let [seed, given] = ["EVPO_SEED", "EVPO_CASES"].map(|name| std::env::var(name).ok().map(|n| n.parse().unwrap()));
-    Config {
+    ProptestConfig {
         cases: given.map_or(if seed.is_some() { 10 * cases } else { cases }, |given| given as u32),
         rng_seed: RngSeed::Fixed(seed.unwrap_or(2023)),
         failure_persistence: None,
         max_shrink_iters: 200,
-        ..Config::default()
+        ..ProptestConfig::default()
     }
 }
 
@@ -39,8 +39,17 @@ fn solve(model: &Model, horizon: usize, blind: &[Blind]) -> Vec<Vec<Rational>> {
 
 /// Solves, and has the checker confirm the result. That is an independent value where the reference cannot reach.
 fn solve_and_check(model: &Model, horizon: usize, blind: &[Blind], limits: &Limits) -> ActionValues {
-    let mut certificate = Vec::new();
-    let values = Solver::new(model, limits).certify(model.start(), horizon, blind, &mut certificate).unwrap();
+    ask_and_check(&mut Solver::new(model, limits), horizon, blind)
+}
+
+/// A solver that has only the search, and no graph of beliefs.
+fn searching<'m>(model: &'m Model, limits: &Limits) -> Solver<'m> {
+    Solver::with_config(model, limits, Config::default().without(Technique::BeliefGraph))
+}
+
+fn ask_and_check(solver: &mut Solver, horizon: usize, blind: &[Blind]) -> ActionValues {
+    let (model, mut certificate) = (solver.model(), Vec::new());
+    let values = solver.certify(model.start(), horizon, blind, &mut certificate).unwrap();
     let proved = evpo::checker::check(certificate.as_slice(), 1 << 32).unwrap();
     assert_eq!(proved.claims.len(), blind.len() * model.actions().count());
     for claim in &proved.claims {

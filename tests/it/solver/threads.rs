@@ -1,23 +1,22 @@
 //! Two threads against the checker. Each case takes enough work for the threads to start.
 
-use evpo::{ActionValues, Blind, Limits, Model, Solver};
+use evpo::{Activity, Blind, Limits, Solver, Stop};
 use proptest::prelude::*;
 
 use super::fast_paths::cheaply_serviced_machine;
 use super::random::{models_with, nudged, plain_reward, plain_weight, seen, tiny};
-use super::{ALL_KINDS, builtin, exact, seeded, solve_and_check};
+use super::{ALL_KINDS, ask_and_check, builtin, exact, searching, seeded, solve_and_check};
 use crate::reference::{Dense, fraction, normalised};
 
-/// A solver tries value iteration on its first question alone, so the second answer is the search's.
-fn twice_on_two(model: &Model, horizon: usize, kinds: &[Blind]) -> [ActionValues; 2] {
-    let mut solver = Solver::new(model, &Limits { threads: Some(2), ..Limits::none() });
-    [(); 2].map(|()| solver.action_values(model.start(), horizon, kinds).unwrap())
+fn two_threads() -> Limits {
+    Limits { threads: Some(2), ..Limits::none() }
 }
 
+/// The search's certificate on two threads must be accepted, and its values must be those of the usual solver on one.
 fn confirm(dense: &Dense, horizon: usize, kinds: &[Blind]) {
     let model = dense.model();
-    let checked = exact(&solve_and_check(&model, horizon, kinds, &Limits::none()));
-    assert_eq!(twice_on_two(&model, horizon, kinds).each_ref().map(exact), [checked.clone(), checked]);
+    let alone = Solver::new(&model, &Limits::work(u64::MAX)).action_values(model.start(), horizon, kinds).unwrap();
+    assert_eq!(exact(&ask_and_check(&mut searching(&model, &two_threads()), horizon, kinds)), exact(&alone));
 }
 
 /// Their values gain hundreds of digits a step.
@@ -42,7 +41,7 @@ proptest! {
     #![proptest_config(seeded(3))]
 
     #[test]
-    fn runs_of_digits_keep_long_numbers_ties_and_gaps_of_1e_30(dense in long_numbered_models()) {
+    fn long_numbers_keep_ties_and_gaps_of_1e_30(dense in long_numbered_models()) {
         for nudge in [0, 1] {
             confirm(&with_twins(dense.clone(), nudge), 130, &[Blind::NEVER]);
         }
@@ -50,19 +49,21 @@ proptest! {
 }
 
 #[test]
-fn a_long_thin_search_runs_beside_its_sweeps() {
+fn a_long_thin_search_and_its_sweeps() {
     confirm(&cheaply_serviced_machine(), 600, &ALL_KINDS);
 }
 
 #[test]
-fn enclosures_found_beside_the_exact_search_hold_the_value() {
-    let grid = builtin("noisy-grid");
-    let checked = solve_and_check(&grid, 10, &[Blind::NEVER], &Limits::work(3_000_000));
-    let limits = Limits { threads: Some(2), memory: Some(12 << 20), ..Limits::none() };
-    let found = Solver::new(&grid, &limits).action_values(grid.start(), 10, &[Blind::NEVER]).unwrap();
-    assert_eq!(found.stop, Some(evpo::Stop::MemoryLimit));
-    for (found, checked) in found.q[0].iter().zip(&checked.q[0]) {
-        assert!(found.lower() <= checked.upper() && checked.lower() <= found.upper());
+fn enclosures_from_two_threads_hold_the_exact_value() {
+    let (grid, kinds) = (builtin("noisy-grid"), [Blind::NEVER]);
+    let proved = exact(&solve_and_check(&grid, 7, &kinds, &two_threads()));
+    for megabytes in [3, 4, 6] {
+        let mut solver = Solver::new(&grid, &Limits { memory: Some(megabytes << 20), ..two_threads() });
+        let found = ask_and_check(&mut solver, 7, &kinds);
+        // Threads start after about 130,000 units.
+        let work: u64 = Activity::ALL.iter().map(|activity| solver.stats().work(*activity)).sum();
+        assert!(found.stop == Some(Stop::MemoryLimit) && work > 200_000, "{:?} after {work}", found.stop);
+        assert!(found.q[0].iter().zip(&proved[0]).all(|(found, proved)| found.contains(proved)), "{found:?}");
     }
 }
 

@@ -1,0 +1,90 @@
+//! The engine for a long horizon at which the same few beliefs keep coming back.
+//!
+//! The search pays for a belief again at every stage. The graph finds it once, and a stage is a few products for each
+//! edge. It grows until the kernel can close it, and gives up as soon as beliefs multiply.
+
+mod reasons;
+
+use std::sync::Arc;
+
+use super::config::Technique;
+use super::engine::{Context, Finding};
+use super::stats::Activity;
+use super::store::Store;
+use crate::kernel::Graph;
+use crate::model::{Belief, Model};
+use crate::policy::StageKey;
+
+/// The work on every action at one belief and stage.
+pub struct BeliefGraph<'m> {
+    pub graph: Graph<'m>,
+    /// How many beliefs are to be expanded before the next try at closing the graph. Each try has four times as many.
+    size: usize,
+    /// The ticks spent on growing and closing it.
+    spent: u64,
+    /// What it holds of the memory.
+    pub bytes: usize,
+}
+
+impl<'m> BeliefGraph<'m> {
+    pub fn new(model: &'m Model, belief: &Arc<Belief>, stage: StageKey) -> Self {
+        Self { graph: Graph::new(model, belief.clone(), stage), size: 16, spent: 0, bytes: 0 }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.graph.valuation.is_some()
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.graph.valuation.as_ref().is_some_and(|valuation| valuation.gains.len() == self.graph.choices[0].len())
+    }
+
+    /// Grows the graph until it closes or has had `allowance` ticks in all. False if it has no prospect of closing.
+    pub fn grow(&mut self, allowance: u64, context: &mut Context) -> bool {
+        let (start, memory) = (context.budget.spent(), context.budget.memory_used());
+        let has_prospect = self.try_to_close(start + allowance.saturating_sub(self.spent), context);
+        self.spent += context.budget.spent() - start;
+        self.bytes += (context.budget.memory_used() - memory) as usize;
+        context.stats.add_ticks(Activity::BeliefGraph, context.budget.spent() - start);
+        if self.is_closed() || !has_prospect {
+            context.stats.note(Technique::BeliefGraph, has_prospect);
+        }
+        has_prospect
+    }
+
+    fn try_to_close(&mut self, end: u64, Context { budget, config, .. }: &Context) -> bool {
+        let (horizon, graph, mut meter) = (self.graph.root.stage.0, &mut self.graph, budget.meter());
+        let ticks = end.saturating_sub(budget.spent());
+        while meter.ticks() < ticks && !meter.exhausted() {
+            let (nodes, (expanded, _)) = (graph.beliefs.nodes.len(), graph.beliefs.parts_of(graph.beliefs.edges.len()));
+            // The floats of every stage, and the choices among them.
+            let bytes = horizon * (size_of::<f64>() * nodes + 2 * size_of::<Vec<u32>>());
+            if nodes - expanded > expanded / 2 + config.frontier_lead || !budget.fits(bytes + bytes / 4) {
+                return false;
+            }
+            if expanded < self.size.min(nodes) {
+                graph.grow(&mut meter);
+            } else if graph.close(&mut meter).is_some() {
+                budget.hold(bytes);
+                break;
+            } else if !meter.exhausted() {
+                self.size *= 4;
+            }
+        }
+        true
+    }
+
+    /// Works on the exact values of a closed graph.
+    pub fn evaluate(&mut self, ticks: f64, context: &mut Context) {
+        let mut meter = context.budget.turn(ticks as u64);
+        self.graph.evaluate(&mut meter);
+        context.stats.add_ticks(Activity::ExactValues, meter.ticks());
+    }
+
+    /// The values of a closed graph. Their reasons are put in `store`, if there is one.
+    pub fn findings(&self, store: Option<&Store<'_>>, context: &Context) -> Vec<Finding> {
+        let mut reasons = store.into_iter().flat_map(|store| reasons::spell_out(&self.graph, store, context));
+        let answers = (0..self.graph.choices[0].len()).filter_map(|action| self.graph.answer(action));
+        answers.map(|answer| Finding { answer, reasons: reasons.next() }).collect()
+    }
+}

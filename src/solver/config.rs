@@ -1,0 +1,173 @@
+//! Every tuning value of the engines. None can change an exact value, or make an enclosure false.
+
+/// A way to save work, which [`Config::without`] can switch off. docs/solver.md says what each is worth.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Technique {
+    /// Value iteration on the graph of reachable beliefs.
+    BeliefGraph,
+    /// Costs that are measured from the MDP bound.
+    ShapedCosts,
+    /// Plans that are best on a whole support.
+    LinearPlans,
+    /// The good plans found so far, as a first upper bound on cost.
+    AlphaVectors,
+    /// The bounds at a belief that comes again.
+    TranspositionTable,
+    /// A mixture of known points, from a linear program.
+    Interpolation,
+    /// Telling the agent how good its state is.
+    InformationRelaxation,
+    /// A plan that is optimal at some beliefs is optimal between them.
+    WitnessRegions,
+    /// Solving a point further out, to widen a witness region.
+    OuterPoints,
+    /// Solving short beliefs around a long one.
+    Simplices,
+    /// temp
+    Scouts,
+    /// Backups along random paths, as in HSVI.
+    Trials,
+    /// Searches from each certain state, which raise the tables.
+    Sweeps,
+}
+
+impl Technique {
+    /// Each one, in order.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+}
+
+/// How a [`Solver`](super::Solver) spends its work. Ticks are about a nanosecond each.
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub(super) switched_off: u32,
+    #[cfg(test)]
+    pub(crate) saboteur: Option<std::sync::Arc<parking_lot::Mutex<super::unit::saboteur::Saboteur>>>,
+    pub(crate) x1: f64,
+    pub(crate) x2: f64,
+    pub(crate) x3: f64,
+    pub(crate) x4: f64,
+
+    /// Ticks for each action in the search's first round. That finishes most small questions.
+    pub(crate) first_turn: f64,
+    /// Past this many ticks turns grow slowly, so that a time limit finds every value about equally served.
+    pub(crate) long_turn: f64,
+    /// The most promising action's part of a turn at the exact search. The others mostly reuse its work.
+    pub(crate) focus: f64,
+    /// What trials, sweeps and narrowing get at most, for each tick of the exact search.
+    pub(crate) trial_share: f64,
+    pub(crate) sweep_share: f64,
+    pub(crate) narrowing_share: f64,
+    /// Work that makes no progress keeps this part of its share, since it may pay later.
+    pub(crate) least_share: f64,
+    /// The part of a gap that a turn must close to count as progress.
+    pub(crate) least_progress: f64,
+    /// The exact search seldom ends before a gap has shrunk to this part of its first size.
+    pub(crate) nearly_closed: f64,
+    /// For this many ticks a wide gap says nothing, since there has been no time to narrow it.
+    pub(crate) patience: u64,
+
+    /// Known plans may be poor, so narrowing relies on only this part of the room that they suggest.
+    pub(crate) trust: f64,
+    /// With more discounted steps left, room is shared by probability, or a likely path would need ever finer bounds.
+    pub(crate) steps_shared_by_gap: f64,
+    /// A trial ends where the discounted gap is this part of the gap at its start.
+    pub(crate) trial_depth: f64,
+    /// How often a trial follows the best known plan, which improves plans rather than bounds.
+    pub(crate) trial_caution: f64,
+    /// The factor by which a sweep first changes its aim. Work is steep in the aim, so it is small.
+    pub(crate) slack_step: f64,
+    /// The part of a node's room that an information relaxation may leave open. Finer costs more than searching.
+    pub(crate) relaxation_slack: f64,
+
+    /// Ticks for each state that a search must have taken to be worth keeping. It is about what keeping costs.
+    pub(crate) lemma_price: u64,
+    /// So many new entries earn a shortcut one more try, and so many unused ones make the next dearer.
+    pub(crate) entries_per_try: u64,
+    /// The floats in a set of points or of α-vectors, which should fit in a fast cache.
+    pub(crate) cached_floats: usize,
+    /// Past this many states an exact elimination is too long to leave uninterrupted.
+    pub(crate) most_exact_states: usize,
+    /// A belief of more bits is exchanged for short ones, if it has more than `long_steps` in which to grow.
+    pub(crate) long_bits: usize,
+    pub(crate) long_steps: usize,
+    /// Widenings that fail have widenings of their own, so they may lose only this part of all the work.
+    pub(crate) waste_share: f64,
+    /// The most word products that the exact MDP bound may take, before costs are left flat.
+    pub(crate) shaping_work: usize,
+    /// A search of this many ticks is worth handing to another thread.
+    pub(crate) heavy_ticks: u64,
+
+    /// Up to this horizon few beliefs come again at several stages, and the search is as quick as the graph.
+    pub(crate) short_horizon: usize,
+    /// About what the search spends on each step of a long horizon. The graph has that as a head start.
+    pub(crate) search_ticks_per_step: u64,
+    /// Beliefs are multiplying once the frontier has this many more than half the rest of the graph.
+    pub(crate) frontier_lead: usize,
+}
+
+fn env<T: std::str::FromStr>(name: &str, default: T) -> T {
+    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            switched_off: env("OFF", 0),
+            #[cfg(test)]
+            saboteur: None,
+            x1: env("x1", 0.2),
+            x2: env("x2", 1e-4),
+            x3: env("x3", 0.0),
+            x4: env("x4", 1.5),
+
+            first_turn: env("first_turn", 7e5),
+            long_turn: env("long_turn", 2.5e8),
+            focus: env("focus", 0.9),
+            trial_share: env("trial_share", 0.2),
+            sweep_share: env("sweep_share", 0.23),
+            narrowing_share: env("narrowing_share", 0.37),
+            least_share: env("least_share", 0.125),
+            least_progress: env("least_progress", 0.015),
+            nearly_closed: env("nearly_closed", 3e-3),
+            patience: env("patience", 1 << 25),
+            trust: env("trust", 0.8),
+            steps_shared_by_gap: env("steps_shared_by_gap", 12.0),
+            trial_depth: env("trial_depth", 0.25),
+            trial_caution: env("trial_caution", 0.25),
+            slack_step: env("slack_step", 1.2),
+            relaxation_slack: env("relaxation_slack", 0.5),
+            lemma_price: env("lemma_price", 50),
+            entries_per_try: env("entries_per_try", 64),
+            cached_floats: env("cached_floats", 8192),
+            most_exact_states: env("most_exact_states", 48),
+            long_bits: env("long_bits", 256),
+            long_steps: env("long_steps", 128),
+            waste_share: env("waste_share", 0.2),
+            shaping_work: env("shaping_work", 100_000_000),
+            heavy_ticks: env("heavy_ticks", 15_000),
+            short_horizon: env("short_horizon", 17),
+            search_ticks_per_step: env("search_ticks_per_step", 25_000),
+            frontier_lead: env("frontier_lead", 128),
+        }
+    }
+}
+
+impl Config {
+    /// The same, with one technique switched off.
+    #[must_use]
+    pub fn without(self, technique: Technique) -> Self {
+        Self { switched_off: self.switched_off | 1 << technique as u32, ..self }
+    }
+
+    /// Marks a value that the tests' saboteur may corrupt. Outside those tests it does nothing.
+    #[cfg(not(test))]
+    #[inline(always)]
+    pub(crate) fn exposed<T>(&self, value: T) -> T {
+        value
+    }
+
+    pub(crate) fn uses(&self, technique: Technique) -> bool {
+        self.switched_off >> technique as u32 & 1 == 0
+    }
+}
