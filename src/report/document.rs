@@ -10,52 +10,60 @@ use super::plot::Drawing;
 use super::study::Run;
 use crate::budget::Stop;
 use crate::information::Provenance;
-use crate::output::{Cell, Table, TableFormat};
+use crate::output::TableFormat::{self, Csv, Html, Latex, Markdown};
+use crate::output::{Cell, Table};
 
 /// The files that every report has.
 pub(super) const MAIN_FILES: [&str; 4] = ["index.html", "report.md", "report.tex", "numbers.tex"];
 const TABLE_FILES: [(&str, &str, TableFormat); 3] =
-    [("tex", "LaTeX", TableFormat::Latex), ("md", "Markdown", TableFormat::Markdown), ("csv", "CSV", TableFormat::Csv)];
+    [("tex", "LaTeX", Latex), ("md", "Markdown", Markdown), ("csv", "CSV", Csv)];
 
 /// A LaTeX table with more lines, or a longer one, could not be read once shrunk to a page.
 const PAGE_LINES: usize = 80;
 const PAGE_LINE_BYTES: usize = 1500;
 
+#[derive(Default)]
 pub(super) struct Document {
     title: String,
     command: String,
-    blocks: Vec<Block>,
+    /// The blocks of the body so far, in each format. pdflatex cannot read SVG, so LaTeX has no figures.
+    html: Vec<String>,
+    markdown: Vec<String>,
+    latex: Vec<String>,
     /// The provenance of every model that is used.
     sources: Vec<Provenance>,
     files: BTreeMap<String, String>,
 }
 
-enum Block {
-    Heading(String),
-    Paragraph(Cell),
-    Figure { path: String, caption: Cell },
-    Table { name: String, caption: Cell, table: Box<Table>, folded: bool },
-}
-
 impl Document {
     pub fn new(title: String, command: &str) -> Self {
-        Self { title, command: command.to_owned(), blocks: Vec::new(), sources: Vec::new(), files: BTreeMap::new() }
+        Self { title, command: command.to_owned(), ..Self::default() }
     }
 
     pub fn heading(&mut self, text: &str) {
-        self.blocks.push(Block::Heading(text.to_owned()));
+        self.html.push(format!("<h2>{}</h2>", plain(text, Html)));
+        self.markdown.push(format!("## {}\n", plain(text, Markdown)));
+        self.latex.push(format!("\\section*{{{}}}", plain(text, Latex)));
     }
 
     pub fn paragraph(&mut self, text: impl Into<Cell>) {
-        self.blocks.push(Block::Paragraph(text.into()));
+        let text = text.into();
+        self.html.push(format!("<p>{}</p>", text.render(Html)));
+        self.markdown.push(format!("{}\n", text.render(Markdown)));
+        self.latex.push(text.render(Latex));
     }
 
     /// Adds a figure of the `runs`, and the file `figures/NAME.svg`.
     pub fn figure(&mut self, name: &str, runs: &[&Run], drawing: &Drawing, caption: impl Into<Cell>) {
         let (path, caption) = (format!("figures/{name}.svg"), caption.into());
-        let provenance = self.cite(runs);
-        self.files.insert(path.clone(), drawing.svg(&caption, &provenance));
-        self.blocks.push(Block::Figure { path, caption });
+        let svg = drawing.svg(&caption, &self.cite(runs));
+        self.html.push(format!(
+            "<figure>\n<div class=\"wide\">\n{svg}</div>\n\
+             <figcaption>{} <a href=\"{path}\">SVG</a></figcaption>\n</figure>",
+            caption.render(Html)
+        ));
+        self.markdown.push(format!("![{path}]({path})\n\n{}\n", caption.render(Markdown)));
+        self.files.insert(path, svg);
     }
 
     /// Adds a table of the `runs`, and the files `tables/NAME.*`.
@@ -73,13 +81,29 @@ impl Document {
         for (extension, _, format) in TABLE_FILES {
             self.files.insert(format!("tables/{name}.{extension}"), cited.render(format));
         }
-        self.blocks.push(Block::Table { name: name.to_owned(), caption, table: Box::new(table), folded });
+        let links = TABLE_FILES.map(|(extension, kind, _)| format!("<a href=\"tables/{name}.{extension}\">{kind}</a>"));
+        self.html.push(format!(
+            "<details id=\"{name}\"{}>\n<summary>{}</summary>\n<div class=\"wide\">\n{}</div>\n\
+             <p class=\"note\">{}</p>\n</details>",
+            if folded { "" } else { " open" },
+            caption.render(Html),
+            table.render(Html),
+            links.join(" · ")
+        ));
+        self.markdown.push(table.titled(caption.clone()).render(Markdown));
+        let (caption, file) = (caption.render(Latex), &self.files[&format!("tables/{name}.tex")]);
+        let fits = file.lines().count() <= PAGE_LINES && file.lines().all(|line| line.len() <= PAGE_LINE_BYTES);
+        self.latex.push(if fits {
+            format!("\\reporttable{{{name}}}{{{caption}}}")
+        } else {
+            format!("\\textbf{{{caption}}} would not fit on a page: see tables/{name}.md.")
+        });
     }
 
     /// Adds the file `tables/NAME.csv` alone.
     pub fn data(&mut self, name: &str, run: &Run, table: Table) {
         let table = table.citing(self.cite(&[run]));
-        self.files.insert(format!("tables/{name}.csv"), table.render(TableFormat::Csv));
+        self.files.insert(format!("tables/{name}.csv"), table.render(Csv));
     }
 
     /// The lines of provenance for a file about the `runs`.
@@ -111,72 +135,28 @@ impl Document {
     }
 
     fn html(&self, provenance: &[String]) -> String {
-        const HTML: TableFormat = TableFormat::Html;
-        let block = |block: &Block| match block {
-            Block::Heading(text) => format!("<h2>{}</h2>", plain(text, HTML)),
-            Block::Paragraph(text) => format!("<p>{}</p>", text.render(HTML)),
-            Block::Figure { path, caption } => format!(
-                "<figure>\n<div class=\"wide\">\n{}</div>\n\
-                 <figcaption>{} <a href=\"{path}\">SVG</a></figcaption>\n</figure>",
-                self.files[path],
-                caption.render(HTML)
-            ),
-            Block::Table { name, caption, table, folded } => {
-                let link = |(extension, kind, _)| format!("<a href=\"tables/{name}.{extension}\">{kind}</a>");
-                format!(
-                    "<details id=\"{name}\"{}>\n<summary>{}</summary>\n<div class=\"wide\">\n{}</div>\n\
-                     <p class=\"note\">{}</p>\n</details>",
-                    if *folded { "" } else { " open" },
-                    caption.render(HTML),
-                    table.render(HTML),
-                    TABLE_FILES.map(link).join(" · ")
-                )
-            }
-        };
         format!(
             include_str!("templates/page.html"),
-            title = plain(&self.title, HTML),
+            title = plain(&self.title, Html),
             style = include_str!("templates/page.css"),
-            body = self.blocks.iter().map(block).join("\n"),
-            provenance = provenance.iter().map(|line| format!("<p>{}</p>", plain(line, HTML))).join("\n"),
+            body = self.html.join("\n"),
+            provenance = provenance.iter().map(|line| format!("<p>{}</p>", plain(line, Html))).join("\n"),
         )
     }
 
     fn markdown(&self, provenance: &[String]) -> String {
-        const MARKDOWN: TableFormat = TableFormat::Markdown;
-        let block = |block: &Block| match block {
-            Block::Heading(text) => format!("## {}\n", plain(text, MARKDOWN)),
-            Block::Paragraph(text) => format!("{}\n", text.render(MARKDOWN)),
-            Block::Figure { path, caption } => format!("![{path}]({path})\n\n{}\n", caption.render(MARKDOWN)),
-            Block::Table { caption, table, .. } => Table::clone(table).titled(caption.clone()).render(MARKDOWN),
-        };
-        let sources = provenance.iter().map(|line| format!("- {}\n", plain(line, MARKDOWN))).collect();
-        chain!([format!("# {}\n", plain(&self.title, MARKDOWN))], self.blocks.iter().map(block), [sources]).join("\n")
+        let sources = provenance.iter().map(|line| format!("- {}\n", plain(line, Markdown))).collect();
+        chain!([format!("# {}\n", plain(&self.title, Markdown))], self.markdown.iter().cloned(), [sources]).join("\n")
     }
 
-    /// pdflatex cannot read SVG, so this has the text and the tables.
     fn latex(&self, provenance: &[String]) -> String {
-        const LATEX: TableFormat = TableFormat::Latex;
-        let block = |block: &Block| match block {
-            Block::Heading(text) => Some(format!("\\section*{{{}}}", plain(text, LATEX))),
-            Block::Paragraph(text) => Some(text.render(LATEX)),
-            Block::Figure { .. } => None,
-            Block::Table { name, caption, .. } => {
-                let (caption, file) = (caption.render(LATEX), &self.files[&format!("tables/{name}.tex")]);
-                Some(if file.lines().count() <= PAGE_LINES && file.lines().all(|line| line.len() <= PAGE_LINE_BYTES) {
-                    format!("\\reporttable{{{name}}}{{{caption}}}")
-                } else {
-                    format!("\\textbf{{{caption}}} would not fit on a page: see tables/{name}.md.")
-                })
-            }
-        };
-        let source = |line: &String| format!("{{\\scriptsize\\raggedright {}\\par}}", plain(line, LATEX));
+        let source = |line: &String| format!("{{\\scriptsize\\raggedright {}\\par}}", plain(line, Latex));
         format!(
             "{}\\begin{{document}}\n{{\\LARGE\\raggedright {}\\par}}\n\
              The figures are in index.html.\n\n{}\n\n{}\n\\end{{document}}\n",
             include_str!("templates/preamble.tex"),
-            plain(&self.title, LATEX),
-            self.blocks.iter().filter_map(block).join("\n\n"),
+            plain(&self.title, Latex),
+            self.latex.join("\n\n"),
             provenance.iter().map(source).join("\n"),
         )
     }
