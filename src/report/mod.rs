@@ -10,6 +10,7 @@ mod macros;
 mod one_model;
 mod plot;
 mod post;
+mod prose;
 mod study;
 mod tables;
 

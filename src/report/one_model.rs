@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::document::Document;
 use super::macros::Macros;
+use super::prose::prose;
 use super::study::{Run, Workers, sweep_to};
 use super::{Report, ReportSettings, figure, tables};
 use crate::error::Result;
@@ -11,13 +12,7 @@ use crate::information::Provenance;
 use crate::model::{Belief, Model, Sense};
 use crate::number::Value;
 use crate::output::{Cell, phrase};
-use crate::solver::Blind;
 use crate::trace::{Episode, HorizonMode, Trace};
-
-pub(super) const Q_FOREVER: Cell = Cell::Symbol("Q", Blind::Forever);
-pub(super) const V_FOREVER: Cell = Cell::Symbol("V", Blind::Forever);
-pub(super) const EQPO: Cell = Cell::Symbol("EQPO", Blind::Forever);
-pub(super) const EVPO: Cell = Cell::Symbol("EVPO", Blind::Forever);
 
 impl Report {
     /// The report on `episode` from `start`, and on how its first step changes with k and with the horizon.
@@ -71,19 +66,14 @@ impl Report {
 fn summary(run: &Run) -> Cell {
     let (model, first) = (&run.model, &run.trace.steps[0]);
     let (noun, gain) = if model.sense() == Sense::Cost { ("cost", "save") } else { ("reward", "add") };
-    let discount = Value::point(model.exact_discount().clone());
+    let (horizon, discount) = (first.solution.horizon.to_string(), Value::point(model.exact_discount().clone()));
+    let (action, label) = (model.actions().name(first.action), first.label().to_string());
     phrase![
-        format!("With horizon {} and discount ", first.solution.horizon),
-        discount,
-        format!(", the best expected {noun} (V) is "),
-        &first.solution.v,
-        ". Without any observations (",
-        V_FOREVER,
-        ") it would be ",
-        first.v_forever(),
-        format!(", so observations {gain} "),
-        first.evpo(),
-        format!(". The episode's first action is {}, labelled {}.", model.actions().name(first.action), first.label()),
+        prose!("With horizon {} and discount {}, ", horizon, discount),
+        prose!("the best expected {} (V) is {}. ", noun, &first.solution.v),
+        prose!("Without any observations (V^∞) it would be {}, ", first.v_forever()),
+        prose!("so observations {} {}. ", gain, first.evpo()),
+        prose!("The episode's first action is {}, labelled {}.", action, label),
     ]
 }
 
@@ -99,22 +89,13 @@ fn describe_episode(trace: &Trace) -> String {
 }
 
 pub(super) fn explain_terms(document: &mut Document) {
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "The agent cannot see the true state, so it keeps a belief: a probability for each state. The horizon is the \
          number of rewards that it counts. Q is what an action is worth to an agent that goes on observing and acting \
-         at its best. ",
-        Q_FOREVER,
-        ", the pragmatic value, is its worth to an agent that never observes again. The difference ",
-        EQPO,
-        " is the epistemic value: what later observations are worth. A finite superscript k means that only the next k \
-         observations are lost. V and ",
-        V_FOREVER,
-        " are the best Q and the best ",
-        Q_FOREVER,
-        ", and ",
-        EVPO,
-        " is their difference.",
-    ]);
+         at its best. Q^∞, the pragmatic value, is its worth to an agent that never observes again. The difference \
+         EQPO^∞ is the epistemic value: what later observations are worth. A finite superscript k means that only the \
+         next k observations are lost. V and V^∞ are the best Q and the best Q^∞, and EVPO^∞ is their difference."
+    ));
     document.paragraph(
         "A label says where an optimal action's lead over the others comes from. It is purely epistemic if the action \
          would have no lead without observations, purely pragmatic if observations add nothing to the lead, and mixed \
@@ -127,23 +108,14 @@ pub(super) fn explain_terms(document: &mut Document) {
 }
 
 pub(super) fn over_time_caption() -> Cell {
-    phrase![
-        "The agent's uncertainty, the worth of all later observations (",
-        EVPO,
-        "), and the best value without them (",
-        V_FOREVER,
-        ") and with them (V), at each step.",
-    ]
+    prose!(
+        "The agent's uncertainty, the worth of all later observations (EVPO^∞), and the best value without them (V^∞) \
+         and with them (V), at each step."
+    )
 }
 
 pub(super) fn action_maps_caption() -> Cell {
-    phrase![
-        "Each action at each step: its value Q, its pragmatic value ",
-        Q_FOREVER,
-        " and its epistemic value ",
-        EQPO,
-        "."
-    ]
+    prose!("Each action at each step: its value Q, its pragmatic value Q^∞ and its epistemic value EQPO^∞.")
 }
 
 pub(super) const PLANE_CAPTION: &str = "Each action at the first step, by its pragmatic and its epistemic value. \

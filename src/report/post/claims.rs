@@ -10,8 +10,8 @@ use super::published;
 use crate::error::Result;
 use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::number::{Exact, Value};
-use crate::output::{Cell, Table, phrase};
-use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
+use crate::output::{Cell, Table};
+use crate::report::prose::prose;
 use crate::report::study::{Run, Study, epistemic, pragmatic};
 use crate::solver::Blind;
 use crate::trace::{Label, Step, compare_entropy};
@@ -79,12 +79,11 @@ fn two_epistemic_moves(t_maze: &Run) -> Result<Claim> {
         truths.push(Some(Label::of(down) == Label::Optimal(Verdict::PurelyEpistemic)));
         let lead = down.q.minus(&Value::greatest(others().map(|other| &other.q)));
         let blind_lead = pragmatic(down).minus(&Value::greatest(others().map(pragmatic)));
-        let opening = format!("At t = {t} it leads by ");
-        evidence.push(phrase![opening, lead, " in Q and by ", blind_lead, " in ", Q_FOREVER, "."]);
+        evidence.push(prose!("At t = {} it leads by {} in Q and by {} in Q^∞.", t.to_string(), lead, blind_lead));
     }
     Ok(Claim {
         statement: "T-maze: the first two downward moves are purely epistemic.",
-        test: phrase!["At both steps down is optimal, and has no lead in ", Q_FOREVER, "."],
+        test: prose!("At both steps down is optimal, and has no lead in Q^∞."),
         as_stated: all(truths),
         in_substance: Some(false),
         evidence: Cell::joined(evidence, " "),
@@ -102,7 +101,7 @@ fn up_against_down(t_maze: &Run) -> Result<Claim> {
         test: "The exact values round to these. Corrected if only their order holds.".into(),
         as_stated: all([up, down].map(rounds_to_published)),
         in_substance: less(epistemic(up), epistemic(down)),
-        evidence: phrase![EQPO, " is ", epistemic(up), " for up and ", epistemic(down), " for down."],
+        evidence: prose!("EQPO^∞ is {} for up and {} for down.", epistemic(up), epistemic(down)),
     })
 }
 
@@ -116,17 +115,7 @@ fn up_loses_one_step(study: &Study) -> Result<Claim> {
         test: "Q of up equals Q of down with one reward fewer to go.".into(),
         as_stated: equal(up, down),
         in_substance: Some(false),
-        evidence: phrase![
-            "Q of up at horizon ",
-            HORIZON,
-            " is ",
-            up,
-            ". Q of down at ",
-            shorter.horizon,
-            " is ",
-            down,
-            "."
-        ],
+        evidence: prose!("Q of up at horizon {} is {}. Q of down at {} is {}.", HORIZON, up, shorter.horizon, down),
     })
 }
 
@@ -137,7 +126,7 @@ fn paths_are_optimal(runs: [&Run; 2]) -> Claim {
         test: "Every action on both paths is optimal.".into(),
         as_stated: equal(&loss, &Value::ZERO),
         in_substance: Some(false),
-        evidence: phrase!["The greatest loss against the best action is ", loss, "."],
+        evidence: prose!("The greatest loss against the best action is {}.", loss),
     }
 }
 
@@ -153,7 +142,7 @@ fn two_spikes(invisible: &Run) -> Claim {
     let spikes = spikes(invisible);
     Claim {
         statement: "Invisible goal: EVPO spikes twice, where entropy drops.",
-        test: phrase![EVPO, " has two peaks, each just before a drop in entropy. Corrected if they lie elsewhere."],
+        test: prose!("EVPO^∞ has two peaks, each just before a drop in entropy. Corrected if they lie elsewhere."),
         as_stated: Some(spikes.len() == 2 && spikes == drops),
         in_substance: Some(spikes.len() == 2),
         evidence: format!("It peaks at {}. Entropy drops after {}.", at_steps(&spikes), at_steps(&drops)).into(),
@@ -170,7 +159,7 @@ fn cause_of_the_spikes(receding: &Run, countdown: &Run) -> Claim {
             .into(),
         as_stated: Some(!in_receding || in_countdown),
         in_substance: Some(in_receding),
-        evidence: phrase![EVPO, " is ", receding, " with a receding horizon, and ", countdown, " counting down."],
+        evidence: prose!("EVPO^∞ is {} with a receding horizon, and {} counting down.", receding, countdown),
     }
 }
 
@@ -182,10 +171,10 @@ fn same_favourites(invisible: &Run) -> Claim {
     let pairs = invisible.trace.steps.iter().map(|step| (favourites(step, epistemic), favourites(step, pragmatic)));
     let pairs = pairs.filter(|(epistemic, _)| epistemic.len() < invisible.model.actions().count()).collect_vec();
     let same = pairs.iter().filter(|(epistemic, pragmatic)| epistemic == pragmatic).count();
-    let weaker = ". Corrected if the two sets only overlap.";
+    let weaker = "Corrected if the two sets only overlap.";
     Claim {
         statement: "Invisible goal: epistemic and pragmatic value favour the same actions.",
-        test: phrase!["Wherever actions differ in ", EQPO, ", the same ones are best in it and in ", Q_FOREVER, weaker],
+        test: prose!("Wherever actions differ in EQPO^∞, the same ones are best in it and in Q^∞. {}", weaker),
         as_stated: Some(same > 0 && same == pairs.len()),
         in_substance: Some(!pairs.is_empty() && pairs.iter().all(|(a, b)| a.iter().any(|action| b.contains(action)))),
         evidence: format!("They are the same at {same} of the episode's {} such steps.", pairs.len()).into(),
@@ -197,16 +186,12 @@ fn falls_with_entropy(runs: [&Run; 2]) -> Claim {
     let falls = all(pairs.map(|(a, b)| implies(entropy_change(a, b).map(Ordering::is_lt), less(b.evpo(), a.evpo()))));
     let evidence = |run: &Run| {
         let rises = at_steps(&rises_only_with_entropy(run).positions(|truth| truth == Some(false)).collect_vec());
-        phrase![
-            format!("In {} it is ", run.model.name()),
-            evpo_curve(run),
-            format!(", and rises after {rises} though entropy does not.")
-        ]
+        prose!("In {} it is {}, and rises after {} though entropy does not.", run.model.name(), evpo_curve(run), rises)
     };
-    let test = " falls whenever entropy does, and rises only if entropy does. Corrected if only the first holds.";
+    let weaker = "Corrected if only the first holds.";
     Claim {
         statement: "T-maze and invisible goal: EVPO falls with entropy.",
-        test: phrase![EVPO, test],
+        test: prose!("EVPO^∞ falls whenever entropy does, and rises only if entropy does. {}", weaker),
         as_stated: all(runs.into_iter().flat_map(rises_only_with_entropy).chain([falls])),
         in_substance: falls,
         evidence: Cell::joined(runs.map(evidence), " "),
@@ -223,12 +208,11 @@ fn forever_beats_one(runs: [&Run; 2]) -> Claim {
     let optimal = |action: &&ActionSolution| action.standing == Standing::Optimal;
     let forever = runs.map(|run| Value::greatest(run.start().actions.iter().filter(optimal).map(epistemic)));
     let evidence = |at: usize| {
-        let opening = format!("In {}, ", runs[at].model.name());
-        phrase![opening, ONE, " is at most ", &after_one[at], " and ", EQPO, " is ", &forever[at], "."]
+        prose!("In {}, {} is at most {} and EQPO^∞ is {}.", runs[at].model.name(), ONE, &after_one[at], &forever[at])
     };
     Claim {
         statement: "k = ∞ is a better measure than k = 1.",
-        test: phrase!["At both starts ", ONE, " is 0 for every action, but the best action's ", EQPO, " is not."],
+        test: prose!("At both starts {} is 0 for every action, but the best action's EQPO^∞ is not.", ONE),
         as_stated: all(chain!(after_one.iter().map(|v| equal(v, &zero)), forever.iter().map(|v| not(equal(v, &zero))))),
         in_substance: Some(false),
         evidence: Cell::joined([0, 1].map(evidence), " "),

@@ -9,8 +9,8 @@ use super::experiments::{SHOWN_SIGMA, SIGMAS};
 use super::logic::{Claim, all, implies, least, less};
 use crate::information::ActionSolution;
 use crate::number::Value;
-use crate::output::{Cell, phrase};
-use crate::report::one_model::{EQPO, EVPO, Q_FOREVER};
+use crate::output::Cell;
+use crate::report::prose::prose;
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::trace::Step;
 
@@ -34,26 +34,19 @@ fn actions_differ_little(run: &Run, others: [&Run; 2]) -> Claim {
     let pragmatic_decides = all(in_epistemic.iter().zip(&in_pragmatic).map(|(small, large)| less(small, large)));
     Claim {
         statement: "Noisy grid: actions differ little in epistemic value.",
-        test: phrase![
-            format!("At every step with σ = {}, the spread of ", SIGMAS[SHOWN_SIGMA]),
-            EQPO,
-            " over the actions is below that of ",
-            Q_FOREVER,
-            ", and below its spread at the start of the other two. Corrected if only the first holds."
-        ],
+        test: prose!(
+            "At every step with σ = {}, the spread of EQPO^∞ over the actions is below that of Q^∞, and below its \
+             spread at the start of the other two. Corrected if only the first holds.",
+            SIGMAS[SHOWN_SIGMA]
+        ),
         as_stated: all([pragmatic_decides, less(&widest, &least(&others))]),
         in_substance: pragmatic_decides,
-        evidence: phrase![
-            "Its widest spread is ",
+        evidence: prose!(
+            "Its widest spread is {}. The narrowest of Q^∞ is {}. In the other two it is {}.",
             Cell::Brief(widest),
-            ". The narrowest of ",
-            Q_FOREVER,
-            " is ",
             Cell::Brief(least(&in_pragmatic)),
-            ". In the other two it is ",
-            Cell::joined(&others, " and "),
-            "."
-        ],
+            Cell::joined(&others, " and ")
+        ),
     }
 }
 
@@ -66,21 +59,15 @@ fn falls_with_entropy(runs: &[Run]) -> Claim {
     let truths = runs.iter().flat_map(rises_only_with_entropy).collect_vec();
     let exceptions = truths.iter().filter(|truth| **truth == Some(false)).count();
     let exceptions =
-        format!(". After {exceptions} of {} steps it is proved to rise though entropy does not.", truths.len());
+        format!("After {exceptions} of {} steps it is proved to rise though entropy does not.", truths.len());
     let in_substance = all(first.iter().zip(&last).map(ends_lower));
-    let test = " ends lower if entropy does, and rises only if entropy does. Corrected if only the first holds.";
+    let weaker = "Corrected if only the first holds.";
     Claim {
         statement: "Noisy grid: EVPO falls with entropy.",
-        test: phrase!["At every σ, ", EVPO, test],
+        test: prose!("At every σ, EVPO^∞ ends lower if entropy does, and rises only if entropy does. {}", weaker),
         as_stated: all(truths.into_iter().chain([in_substance])),
         in_substance,
-        evidence: phrase![
-            format!("For σ = {} it starts at ", SIGMAS.join(", ")),
-            starts,
-            " and ends at ",
-            ends,
-            exceptions
-        ],
+        evidence: prose!("For σ = {} it starts at {} and ends at {}. {}", SIGMAS.join(", "), starts, ends, exceptions),
     }
 }
 
@@ -89,9 +76,9 @@ fn smaller_gap(runs: &[Run], others: [&Run; 2]) -> Claim {
     let others = others.map(|run| run.trace.steps[0].evpo());
     Claim {
         statement: "Observations are worth less in the noisy grid than in the other two.",
-        test: phrase![EVPO, " at every step and σ is below its value at the start of each of the others."],
+        test: prose!("EVPO^∞ at every step and σ is below its value at the start of each of the others."),
         as_stated: all(others.map(|other| less(&noisy, other))),
         in_substance: Some(false),
-        evidence: phrase!["The greatest is ", Cell::Brief(noisy), ", against ", others[0], " and ", others[1], "."],
+        evidence: prose!("The greatest is {}, against {} and {}.", Cell::Brief(noisy), others[0], others[1]),
     }
 }

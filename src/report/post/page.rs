@@ -8,13 +8,14 @@ use super::published::{self, Printed};
 use super::{claims, noisy_claims};
 use crate::error::Result;
 use crate::number::Value;
-use crate::output::{Cell, Table, phrase};
+use crate::output::{Cell, Table};
 use crate::report::document::Document;
 use crate::report::macros::Macros;
 use crate::report::one_model::{
-    BLINDNESS_CAPTION, EQPO, EVPO, HORIZON_CAPTION, PLANE_CAPTION, Q_FOREVER, action_maps_caption, episode_tables,
-    explain_terms, over_time_caption,
+    BLINDNESS_CAPTION, HORIZON_CAPTION, PLANE_CAPTION, action_maps_caption, episode_tables, explain_terms,
+    over_time_caption,
 };
+use crate::report::prose::prose;
 use crate::report::study::{Run, Study, epistemic, pragmatic};
 use crate::report::{Report, figure, tables};
 
@@ -37,12 +38,10 @@ pub fn compose(experiments: &Experiments, command: &str) -> Result<Report> {
          horizon."
     ));
     explain_terms(&mut document);
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "The post's figures have other names for these: EV and EV|PO are the best values without and with \
-         observations, EQ is ",
-        Q_FOREVER,
-        ", and EQ|PO is Q."
-    ]);
+         observations, EQ is Q^∞, and EQ|PO is Q."
+    ));
     let mut claims = claims::claims(experiments)?;
     claims.extend(experiments.noisy_grid.iter().flat_map(|noisy| noisy_claims::claims(noisy, exact)));
     judge(&mut document, &claims, &runs);
@@ -58,20 +57,18 @@ fn lead(document: &mut Document, run: &Run) -> Result<()> {
     let first = &run.trace.steps[0];
     let (taken, name) = (first.solution.action(first.action), run.model.actions().name(first.action));
     let others = || first.solution.actions.iter().filter(|other| other.action != first.action);
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "An agent in a T-maze stands between two corners. One pays and the other punishes, and only a cue at the far \
-         end tells which is which. Moving ",
+         end tells which is which. Moving {}, towards the cue, is worth exactly {}, against {} for the best of the \
+         other moves. If the agent could never observe anything, it would be worth {}, against {} for the best of the \
+         others. So the move is {}.",
         name,
-        ", towards the cue, is worth exactly ",
         &taken.q,
-        ", against ",
         Value::greatest(others().map(|other| &other.q)),
-        " for the best of the other moves. If the agent could never observe anything, it would be worth ",
         pragmatic(taken),
-        ", against ",
         Value::greatest(others().map(pragmatic)),
-        format!(" for the best of the others. So the move is {}.", first.label()),
-    ]);
+        first.label().to_string(),
+    ));
     let caption = "The T-maze: the path to the goal by way of the cue, and what each first move is worth with \
                    observations and without.";
     document.figure("t-maze", &[run], &figure::headline(run)?, caption);
@@ -100,16 +97,12 @@ fn episode(
     printed: &[Printed],
 ) -> Result<()> {
     let (name, runs) = (run.model.name(), curves.iter().map(|(_, run)| *run).collect_vec());
-    let titled = |caption: Cell| phrase![format!("{title}. "), caption];
+    let titled = |caption: Cell| prose!("{}. {}", title, caption);
     document.figure(&format!("{name}-path"), &[run], &figure::beliefs(run), titled(PATH_CAPTION.into()));
     document.figure(&format!("{name}-time"), &runs, &figure::over_time(curves), over_time_caption());
     document.figure(&format!("{name}-actions"), &[run], &figure::action_maps(run), titled(action_maps_caption()));
     let worst = published::worst_error(printed, run);
-    document.paragraph(phrase![
-        format!("{title}: the values that the post prints differ from these by up to "),
-        worst,
-        "."
-    ]);
+    document.paragraph(prose!("{}: the values that the post prints differ from these by up to {}.", title, worst));
     let caption = format!("{title}: the post's values beside the true ones");
     document.table(&format!("{name}-published"), &[run], published::table(printed, run), caption);
     Ok(())
@@ -130,13 +123,12 @@ fn t_maze_section(document: &mut Document, run: &Run) -> Result<()> {
 fn invisible_goal_section(document: &mut Document, experiments: &Experiments) -> Result<()> {
     let (run, countdown) = (experiments.invisible_goal.run(), &experiments.countdown);
     document.heading("The invisible goal");
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "The goal is in one of three corners, and shows only when the agent stands on it. Each step there pays 1. In \
-         the post's episode it is in the last corner that the agent tries. The post leaves two spikes in ",
-        EVPO,
-        " unexplained, so the curves also show the same path with a horizon that counts down. Under a receding \
-         horizon, each step towards a corner leaves one more reward to be won with what the corner reveals.",
-    ]);
+         the post's episode it is in the last corner that the agent tries. The post leaves two spikes in EVPO^∞ \
+         unexplained, so the curves also show the same path with a horizon that counts down. Under a receding \
+         horizon, each step towards a corner leaves one more reward to be won with what the corner reveals."
+    ));
     let curves = [("receding horizon", run), ("horizon counting down", countdown)];
     episode(document, "The invisible goal", run, &curves, &published::INVISIBLE_GOAL)?;
     document.folded_table("invisible-goal-start", &[run], tables::start(run), "The invisible goal: each first move");
@@ -154,15 +146,14 @@ fn noisy_grid_section(document: &mut Document, runs: Option<&[Run]>) -> Result<(
     let (shown, labels) = (&runs[SHOWN_SIGMA], SIGMAS.map(|sigma| format!("σ = {sigma}")));
     let actions = runs.iter().flat_map(|run| &run.trace.steps).flat_map(|step| &step.solution.actions);
     let widths = actions.flat_map(|a| [&a.q, pragmatic(a), epistemic(a)]).map(|value| &value.upper - &value.lower);
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "The goal is the top right cell, and each step there pays 1. The agent reads its own cell through Gaussian \
          noise of standard deviation σ. Exact arithmetic needs rational probabilities, so the model is a quantisation \
          of the post's: readings are rounded to cells. There is one simulated episode for each σ. The post does not \
          give its readings, so its values compare only loosely. Values that a limit left unfinished are true \
-         enclosures, and the widest spans ",
+         enclosures, and the widest spans {}.",
         Cell::Brief(Value::point(widths.max().unwrap_or_default())),
-        ".",
-    ]);
+    ));
     let curves = labels.iter().map(String::as_str).zip(runs).collect_vec();
     episode(document, &format!("The noisy grid with {}", labels[SHOWN_SIGMA]), shown, &curves, &published::NOISY_GRID)?;
     let noisiest = &curves[SHOWN_SIGMA..];
@@ -184,12 +175,10 @@ fn turning_horizon(study: &Study) -> Option<usize> {
 fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<()> {
     let (runs, panels) = ([&t_maze.run, &invisible.run], [("T-maze", t_maze), ("Invisible goal", invisible)]);
     document.heading("Beyond the post");
-    document.paragraph(phrase![
-        "The post measures only ",
-        EQPO,
-        ", the loss of every observation. Losing just the next few shows when information starts to matter: nothing is \
-         lost until the agent would have reached a cell that tells it something.",
-    ]);
+    document.paragraph(prose!(
+        "The post measures only EQPO^∞, the loss of every observation. Losing just the next few shows when information \
+         starts to matter: nothing is lost until the agent would have reached a cell that tells it something."
+    ));
     document.figure("blind-steps", &runs, &figure::by_blindness(&panels), BLINDNESS_CAPTION);
     for (title, study) in panels {
         let (name, caption) = (study.run.model.name(), format!("{title}: epistemic value by observations lost"));
@@ -200,14 +189,12 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
          epistemic value alone is purely epistemic. One that leads in both is mixed.",
     );
     document.figure("plane", &runs, &figure::plane(&panels.map(|(title, study)| (title, &study.run))), PLANE_CAPTION);
-    document.paragraph(phrase![
+    document.paragraph(prose!(
         "A detour to the cue pays only if there is time to use it. In the T-maze, down is the only optimal first move \
-         from horizon ",
+         from horizon {} up to {}, the longest tried here.",
         turning_horizon(t_maze),
-        " up to ",
         t_maze.by_horizon.last().map(|at| at.horizon),
-        ", the longest tried here.",
-    ]);
+    ));
     let caption = format!("The T-maze. {HORIZON_CAPTION}");
     document.figure("t-maze-horizon", &runs[..1], &figure::by_horizon(t_maze), caption);
     document.folded_table("t-maze-horizon", &runs[..1], tables::by_horizon(t_maze), "The T-maze: Q by horizon");
@@ -217,14 +204,14 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
 fn regret(document: &mut Document, environments: [&Environment; 2]) {
     document.heading("How approximate agents do");
     let [t_maze, invisible] = environments.map(|environment| &environment.run().start().v);
-    document.paragraph(phrase![
-        format!("An agent's regret is the reward that it can expect to miss over {HORIZON} steps. The optimum is "),
-        t_maze,
-        " in the T-maze and ",
-        invisible,
-        " for the invisible goal. These agents are evpo's own versions of standard methods, the post's among them, \
+    document.paragraph(prose!(
+        "An agent's regret is the reward that it can expect to miss over {} steps. The optimum is {} in the T-maze and \
+         {} for the invisible goal. These agents are evpo's own versions of standard methods, the post's among them, \
          with their default settings. They may use floats, but their regret is exact.",
-    ]);
+        HORIZON.to_string(),
+        t_maze,
+        invisible,
+    ));
     let headings = environments.map(|environment| format!("regret in {}", environment.run().model.name()));
     let mut table = Table::new(chain!(["agent", "method"].map(str::to_owned), headings));
     for ((agent, first), (_, second)) in environments[0].audits.iter().zip(&environments[1].audits) {

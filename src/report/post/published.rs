@@ -5,7 +5,7 @@ use itertools::{Itertools, chain, izip};
 use crate::model::{Action, Index};
 use crate::number::{Exact, Value, to_float};
 use crate::output::{Cell, Table, phrase};
-use crate::report::one_model::{EQPO, Q_FOREVER};
+use crate::report::prose::prose;
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::solver::Blind;
 
@@ -61,7 +61,7 @@ fn error_cell(error: Value) -> Cell {
 }
 
 pub fn table(printed: &[Printed], run: &Run) -> Table {
-    let columns = [Cell::Symbol("Q", Blind::NEVER), Q_FOREVER, EQPO]
+    let columns = [Cell::Symbol("Q", Blind::NEVER), prose!("Q^∞"), prose!("EQPO^∞")]
         .map(|name: Cell| [phrase!["post ", name.clone()], name.clone(), phrase![name, " error"]]);
     let mut table = Table::new(chain!(["t", "action"].map(Cell::from), columns.into_iter().flatten()));
     for row in printed {
