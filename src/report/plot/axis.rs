@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::canvas::Pixel;
-use super::style::{GREY, PALE};
+use super::canvas::{GREY, PALE, Pixel};
+use super::text::widest;
 use super::{Area, Text};
 
 /// Numbers beyond this are left out of a plot, since floats cannot place them.
@@ -24,11 +24,6 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// An axis with round ticks that holds zero and all of `numbers`.
-    pub fn holding(name: &str, numbers: impl IntoIterator<Item = f64>) -> Self {
-        Self::around(name, numbers.into_iter().chain([0.0]), [0.07; 2])
-    }
-
     /// An axis with round ticks and this much room below and above `numbers`, as shares of their range.
     pub fn around(name: &str, numbers: impl IntoIterator<Item = f64>, [below, above]: [f64; 2]) -> Self {
         let numbers = numbers.into_iter().filter(|number| plottable(*number));
@@ -58,7 +53,7 @@ impl Axis {
     }
 
     fn widest_label(&self) -> u32 {
-        self.ticks.iter().map(|(_, label)| Text::new(label).width()).max().unwrap_or(0)
+        widest(self.ticks.iter().map(|(_, label)| label))
     }
 
     /// Drops labels until the rest stand apart over `width` pixels.

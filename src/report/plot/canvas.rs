@@ -1,61 +1,40 @@
-//! Writes one SVG picture.
+//! Colours, and the areas of a picture on which shapes are drawn.
 
 use std::cell::RefCell;
+use std::fmt;
 
 use itertools::Itertools;
-
-use super::style::{Colour, GREY};
-use super::text::{Text, escape};
-use crate::output::{Cell, TableFormat};
-
-/// The usual width of a figure in pixels, so that text has one size throughout a page.
-pub const WIDTH: u32 = 900;
-const NOTE_HEIGHT: u32 = 17;
 
 /// A position across and down from the corner of an area.
 pub type Pixel = (i32, i32);
 
-/// A finished picture.
-pub struct Drawing {
-    size: (u32, u32),
-    elements: Vec<String>,
-}
+/// Red, green and blue.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Colour(pub u8, pub u8, pub u8);
 
-/// Lets `paint` fill a white canvas of `size`, and writes `notes` in small print below it.
-pub fn draw(size: (u32, u32), notes: &[&str], paint: impl FnOnce(Area)) -> Drawing {
-    let elements = RefCell::default();
-    let area = Area { elements: &elements, corner: (0, 0), size };
-    paint(area);
-    for (line, note) in (0..).zip(notes) {
-        let note = Text::new(note).size(11.0).fitted(size.0 - 24).colour(GREY).starting();
-        note.draw(area.below(size.1), (12, NOTE_HEIGHT as i32 * line + 9));
-    }
-    Drawing { size: (size.0, size.1 + NOTE_HEIGHT * notes.len() as u32 + 6), elements: elements.into_inner() }
-}
-
-impl Drawing {
-    /// The SVG document, with a description for screen readers and the provenance as metadata.
-    pub fn svg(&self, description: &Cell, provenance: &[String]) -> String {
-        let (description, provenance) =
-            (escape(&description.render(TableFormat::Text)), escape(&provenance.join("; ")));
-        let ((width, height), elements) = (self.size, self.elements.join("\n"));
-        format!(
-            r#"<svg width="{width}" height="{height}" viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" role="img" font-family="Helvetica, Arial, sans-serif">
-<desc>{description}</desc>
-<metadata>{provenance}</metadata>
-<rect width="{width}" height="{height}" fill="white"/>
-{elements}
-</svg>
-"#
-        )
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
     }
 }
+
+pub const WHITE: Colour = Colour(255, 255, 255);
+pub const INK: Colour = Colour(26, 26, 26);
+pub const GREY: Colour = Colour(95, 95, 95);
+pub const PALE: Colour = Colour(222, 222, 222);
+// These hues are Okabe and Ito's, which colour-blind readers can tell apart.
+pub const BLUE: Colour = Colour(0, 114, 178);
+pub const ORANGE: Colour = Colour(230, 159, 0);
+pub const GREEN: Colour = Colour(0, 158, 115);
+pub const VERMILION: Colour = Colour(213, 94, 0);
+pub const PURPLE: Colour = Colour(204, 121, 167);
+pub const SKY: Colour = Colour(86, 180, 233);
 
 /// A part of the canvas. Later marks lie on top.
 #[derive(Clone, Copy)]
 pub struct Area<'a> {
-    elements: &'a RefCell<Vec<String>>,
-    corner: (u32, u32),
+    pub(super) elements: &'a RefCell<Vec<String>>,
+    pub(super) corner: (u32, u32),
     pub size: (u32, u32),
 }
 

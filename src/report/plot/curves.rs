@@ -53,8 +53,8 @@ pub struct Curve {
 
 /// Draws `curves` over the axis `x`.
 pub fn plot_curves(area: Area, title: &str, x: Axis, y_name: &str, curves: &[Curve]) {
-    let y = Axis::holding(y_name, curves.iter().flat_map(|curve| &curve.points).flat_map(|span| span.ends()));
-    let frame = Frame::draw(area, title, x, y);
+    let heights = curves.iter().flat_map(|curve| &curve.points).flat_map(|span| span.ends());
+    let frame = Frame::draw(area, title, x, Axis::around(y_name, heights.chain([0.0]), [0.07; 2]));
     let opacity = 0.9 / curves.len().max(3) as f64;
     for (later, curve) in (0..curves.len() as i32).rev().zip(curves) {
         let points = (0..).map(f64::from).zip(curve.points.iter().copied());
@@ -86,11 +86,9 @@ impl Legend {
     pub fn new(entries: impl IntoIterator<Item = (Marker, String)>, width: u32) -> Self {
         let mut legend = Self { rows: Vec::new(), width };
         for entry in entries {
-            let needed = legend.entry_width(&entry.1);
-            match legend.rows.last().map(|row| legend.row_width(row) + needed) {
-                Some(total) if total <= width => {
-                    legend.rows.last_mut().into_iter().for_each(|row| row.push(entry.clone()))
-                }
+            let joined = legend.rows.last().map_or(0, |row| legend.row_width(row)) + legend.entry_width(&entry.1);
+            match legend.rows.last_mut() {
+                Some(row) if joined <= width => row.push(entry),
                 _ => legend.rows.push(vec![entry]),
             }
         }

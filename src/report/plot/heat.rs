@@ -1,8 +1,7 @@
 //! Heat maps that print their numbers.
 
-use super::canvas::corners;
-use super::style::{Colour, INK, PALE};
-use super::text::brief_beside;
+use super::canvas::{Colour, INK, PALE, corners};
+use super::text::{brief_beside, widest};
 use super::{Area, Span, Text};
 use crate::number::Value;
 
@@ -128,14 +127,10 @@ impl HeatMap {
     }
 
     fn left(&self) -> u32 {
-        widest(&self.rows.1) + if self.rows.0.is_empty() { 8 } else { 32 }
+        widest(&self.rows.1) + 32
     }
 
     fn column_label_height(&self) -> u32 {
         if self.upright_labels() { widest(&self.columns.1) + 8 } else { 20 }
     }
-}
-
-fn widest(labels: &[String]) -> u32 {
-    labels.iter().map(|label| Text::new(label).width()).max().unwrap_or(0)
 }

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use itertools::iproduct;
 
-use super::style::GREY;
-use super::{Frame, Marker, Span, Text};
+use super::{Frame, GREY, Marker, Span, Text};
 
 const LINE: i32 = 15;
 

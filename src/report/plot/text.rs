@@ -2,8 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::canvas::{Area, Pixel};
-use super::style::{Colour, INK, WHITE};
+use super::canvas::{Area, Colour, INK, Pixel, WHITE};
 use crate::number::{Exact, Value, power_of_ten, to_float};
 use crate::output::{Cell, TableFormat};
 
@@ -60,6 +59,10 @@ fn spelt(number: &Cell) -> String {
     number.render(TableFormat::Text).replace('-', "−")
 }
 
+pub(super) fn widest<'t>(labels: impl IntoIterator<Item = &'t String>) -> u32 {
+    labels.into_iter().map(|label| Text::new(label).width()).max().unwrap_or(0)
+}
+
 /// One line of text, centred on its position unless told otherwise.
 #[derive(Clone, Copy)]
 pub struct Text<'t> {
@@ -79,7 +82,7 @@ impl<'t> Text<'t> {
 
     /// The title of a panel that is `width` wide.
     pub fn title(text: &'t str, width: u32) -> Self {
-        Self::new(text).size(14.0).bold().fitted(width)
+        Self { size: 14.0, bold: true, ..Self::new(text) }.fitted(width)
     }
 
     pub fn size(self, size: f64) -> Self {
@@ -88,10 +91,6 @@ impl<'t> Text<'t> {
 
     pub fn colour(self, colour: Colour) -> Self {
         Self { colour, ..self }
-    }
-
-    pub fn bold(self) -> Self {
-        Self { bold: true, ..self }
     }
 
     pub fn starting(self) -> Self {

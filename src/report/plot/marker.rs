@@ -1,30 +1,6 @@
-//! Colours and markers. The hues are Okabe and Ito's, which colour-blind readers can tell apart.
+//! Markers, which tell series apart by both colour and shape.
 
-use std::fmt;
-
-use super::Area;
-use super::canvas::Pixel;
-
-/// Red, green and blue.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Colour(pub u8, pub u8, pub u8);
-
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
-    }
-}
-
-pub const WHITE: Colour = Colour(255, 255, 255);
-pub const INK: Colour = Colour(26, 26, 26);
-pub const GREY: Colour = Colour(95, 95, 95);
-pub const PALE: Colour = Colour(222, 222, 222);
-pub const BLUE: Colour = Colour(0, 114, 178);
-pub const ORANGE: Colour = Colour(230, 159, 0);
-pub const GREEN: Colour = Colour(0, 158, 115);
-pub const VERMILION: Colour = Colour(213, 94, 0);
-const PURPLE: Colour = Colour(204, 121, 167);
-const SKY: Colour = Colour(86, 180, 233);
+use super::canvas::{Area, BLUE, Colour, GREEN, GREY, INK, ORANGE, PURPLE, Pixel, SKY, VERMILION, WHITE};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
