@@ -62,7 +62,7 @@ impl Macros {
     pub fn latex(&self, provenance: &[String]) -> String {
         let comment = |text: &Cell| format!("% {}\n", text.render(TableFormat::Text));
         let define = |Macro { name, value, meaning }: &Macro| {
-            format!("\\newcommand{{{name}}}{{{}}}% {}", value.render(TableFormat::Latex), &comment(meaning)[2..])
+            format!("\\newcommand{{{name}}}{{{}}}{}", value.render(TableFormat::Latex), comment(meaning))
         };
         chain!(provenance.iter().map(|line| comment(&line.as_str().into())), self.0.iter().map(define)).collect()
     }

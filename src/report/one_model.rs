@@ -48,12 +48,8 @@ impl Report {
         document.figure("plane", runs, &figure::plane(&[("Pragmatic and epistemic value", run)]), PLANE_CAPTION);
         let drawing = figure::by_blindness(&[("The cost of lost observations", &study)]);
         document.figure("blind-steps", runs, &drawing, BLINDNESS_CAPTION);
-        document.folded_table(
-            "blind-steps",
-            runs,
-            tables::by_blindness(&study),
-            "Epistemic value by observations lost",
-        );
+        let caption = "Epistemic value by observations lost";
+        document.folded_table("blind-steps", runs, tables::by_blindness(&study), caption);
         document.figure("horizon", runs, &figure::by_horizon(&study), HORIZON_CAPTION);
         document.folded_table("horizon", runs, tables::by_horizon(&study), "Q by horizon");
 

@@ -53,10 +53,8 @@ impl<'r> Path<'r> {
     fn landmarks(&self) -> Vec<(Cell, Marker, &'static str)> {
         let others = self.grid.goals.iter().unique().filter(|goal| **goal != self.goal);
         chain!(
-            [
-                (self.cells[0], Marker::nth(0).coloured(INK), "start"),
-                (self.goal, Marker::nth(3).coloured(GREEN), "goal")
-            ],
+            [(self.cells[0], Marker::nth(0).coloured(INK), "start")],
+            [(self.goal, Marker::nth(3).coloured(GREEN), "goal")],
             others.map(|cell| (*cell, Marker::nth(1).coloured(VERMILION).hollow(), "not the goal")),
             self.grid.cue.map(|cell| (cell, Marker::nth(2).coloured(BLUE), "cue")),
         )
@@ -128,13 +126,11 @@ fn by_state(run: &Run) -> Drawing {
             steps.iter().map(|s| Tile { outlined: s.state == Some(*state), ..chance(&s.solution.belief.mass(*state)) });
         tiles.collect()
     };
+    let name = |state: &State| shorten(run.model.states().name(*state), state.position());
     let map = HeatMap {
         title: "Belief".to_owned(),
         columns: ("step t", (0..steps.len()).map(|t| t.to_string()).collect()),
-        rows: (
-            "state",
-            states.iter().map(|state| shorten(run.model.states().name(*state), state.position())).collect(),
-        ),
+        rows: ("state", states.iter().map(name).collect()),
         tiles: states.iter().map(row).collect(),
         tile_size: ((560 / steps.len() as u32).clamp(46, 80), 32),
     };

@@ -6,7 +6,7 @@ use super::{action_name, forever, notes, omitted_actions, ranges, shown_actions,
 use crate::information::ActionSolution;
 use crate::model::Action;
 use crate::number::Value;
-use crate::report::plot::{Axis, Curve, Drawing, HeatMap, Legend, Marker, Span, Tile, WIDTH, draw, plot_curves};
+use crate::report::plot::{Axis, Curve, Drawing, HeatMap, Legend, Span, Tile, WIDTH, draw, plot_curves};
 use crate::report::study::{Run, epistemic, pragmatic};
 use crate::trace::Step;
 
@@ -17,12 +17,8 @@ pub fn over_time(runs: &[(&str, &Run)]) -> Drawing {
     const HEIGHT: u32 = 270;
     let values = value_name(runs[0].1);
     let curves = |measure: fn(&Step) -> Span| {
-        let curve = |(at, (label, run)): (usize, &(&str, &Run))| Curve {
-            label: (*label).to_owned(),
-            marker: Marker::nth(at),
-            points: run.trace.steps.iter().map(measure).collect(),
-        };
-        runs.iter().enumerate().map(curve).collect_vec()
+        let points = |run: &Run| run.trace.steps.iter().map(measure).collect();
+        runs.iter().map(|(label, run)| Curve { label: (*label).to_owned(), points: points(run) }).collect_vec()
     };
     let panels = [
         ("Belief entropy".to_owned(), "nats (approximate)", curves(|step| step.entropy().into())),

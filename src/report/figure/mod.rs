@@ -43,11 +43,8 @@ fn action_name(run: &Run, action: Action) -> String {
 fn shown_actions(run: &Run, wanted: &[Action]) -> Vec<Action> {
     let (sense, taken) = (run.model.sense(), run.trace.steps.iter().map(|step| step.action));
     let ranked = run.start().actions.iter().sorted_by_key(|action| -sense.gain(action.q.lower.clone()));
-    chain!(wanted.iter().copied(), taken, ranked.map(|action| action.action))
-        .unique()
-        .take(MOST_ACTIONS)
-        .sorted()
-        .collect()
+    let candidates = chain!(wanted.iter().copied(), taken, ranked.map(|action| action.action));
+    candidates.unique().take(MOST_ACTIONS).sorted().collect()
 }
 
 /// The `actions` under one label for each distinct `key`, since equal marks would hide each other.
@@ -65,12 +62,10 @@ fn grouped<K: PartialEq>(run: &Run, actions: &[Action], key: impl Fn(Action) -> 
 
 /// The small print that a figure of `runs` needs, after its `own`.
 fn notes<'a>(own: &[&'a str], runs: &[&Run]) -> Vec<&'a str> {
-    let any = |test: fn(&Run) -> bool, note| runs.iter().any(|run| test(run)).then_some(note);
-    let quantised = any(|run| run.model.grid().is_some() && !run.model.notes().is_empty(), QUANTISED);
+    let is_quantised = runs.iter().any(|run| run.model.grid().is_some() && !run.model.notes().is_empty());
+    let quantised = is_quantised.then_some("The model quantises Gaussian noise: readings are rounded to cells.");
     own.iter().copied().filter(|note| !note.is_empty()).chain(quantised).collect()
 }
-
-const QUANTISED: &str = "The model quantises Gaussian noise: readings are rounded to cells.";
 
 /// Says so if some actions of `run` are not shown.
 fn omitted_actions(run: &Run) -> &'static str {

@@ -6,9 +6,7 @@ use super::{action_name, grouped, notes, omitted_actions, ranges, shown_actions,
 use crate::information::{Solution, Standing};
 use crate::model::Action;
 use crate::number::Value;
-use crate::report::plot::{
-    Axis, Curve, Drawing, HeatMap, Legend, Marker, Span, Tile, WIDTH, draw, plot_curves, raised,
-};
+use crate::report::plot::{Axis, Curve, Drawing, HeatMap, Legend, Span, Tile, WIDTH, draw, plot_curves, raised};
 use crate::report::study::{Run, Study, sweep_to};
 use crate::solver::Blind;
 
@@ -16,12 +14,8 @@ const HEIGHT: u32 = 300;
 
 /// A curve for each group of actions that have the same `values`.
 fn curves(run: &Run, actions: &[Action], values: impl Fn(Action) -> Vec<Value>) -> Vec<Curve> {
-    let curve = |(at, (label, values)): (usize, (String, Vec<Value>))| Curve {
-        label,
-        marker: Marker::nth(at),
-        points: values.iter().map(Span::from).collect(),
-    };
-    grouped(run, actions, values).into_iter().enumerate().map(curve).collect()
+    let curve = |(label, values): (_, Vec<Value>)| Curve { label, points: values.iter().map(Span::from).collect() };
+    grouped(run, actions, values).into_iter().map(curve).collect()
 }
 
 /// The name of an axis that lists the sweep to `last`.
@@ -33,10 +27,8 @@ fn sweep_axis_name(name: &str, last: usize) -> String {
 pub fn by_blindness(panels: &[(&str, &Study)]) -> Drawing {
     let (width, studies) = (width_for(panels.len()), panels.iter().map(|(_, study)| *study));
     let curves_of = |study: &Study| {
-        let nothing_lost = Value::ZERO;
-        curves(&study.run, &shown_actions(&study.run, &[]), |a| {
-            chain!([&nothing_lost], &study.by_blindness.action(a).eqpo).cloned().collect()
-        })
+        let losses = |action| chain!([Value::ZERO], study.by_blindness.action(action).eqpo.clone()).collect();
+        curves(&study.run, &shown_actions(&study.run, &[]), losses)
     };
     let curves = studies.clone().map(curves_of).collect_vec();
     let legends = curves.iter().map(|curves| Legend::of(curves, width / panels.len() as u32)).collect_vec();

@@ -44,10 +44,9 @@ impl From<f64> for Span {
     }
 }
 
-/// A series with one point at each of 0, 1, 2 and so on.
+/// A series with one point at each of 0, 1, 2 and so on. Its position among the curves gives its marker.
 pub struct Curve {
     pub label: String,
-    pub marker: Marker,
     pub points: Vec<Span>,
 }
 
@@ -56,10 +55,11 @@ pub fn plot_curves(area: Area, title: &str, x: Axis, y_name: &str, curves: &[Cur
     let heights = curves.iter().flat_map(|curve| &curve.points).flat_map(|span| span.ends());
     let frame = Frame::draw(area, title, x, Axis::around(y_name, heights.chain([0.0]), [0.07; 2]));
     let opacity = 0.9 / curves.len().max(3) as f64;
-    for (later, curve) in (0..curves.len() as i32).rev().zip(curves) {
+    for (at, curve) in curves.iter().enumerate() {
+        let (marker, later) = (Marker::nth(at), (curves.len() - 1 - at) as i32);
         let points = (0..).map(f64::from).zip(curve.points.iter().copied());
         let points: Vec<(f64, Span)> = points.filter(|(_, span)| span.is_plottable()).collect();
-        let colour = curve.marker.colour;
+        let colour = marker.colour;
         let pixels =
             |height: fn(Span) -> f64| points.iter().map(|(x, span)| frame.pixel((*x, height(*span)))).collect_vec();
         if points.iter().any(|(_, span)| span.low < span.high) {
@@ -71,7 +71,7 @@ pub fn plot_curves(area: Area, title: &str, x: Axis, y_name: &str, curves: &[Cur
         area.line(pixels(Span::middle), colour, 2);
         for point in pixels(Span::middle).into_iter().step_by(points.len().div_ceil(MARKED).max(1)) {
             // Earlier markers are larger, so that they still show where curves meet.
-            curve.marker.draw(area, point, 3 + later.min(2) + i32::from(curves.len() > 4));
+            marker.draw(area, point, 3 + later.min(2) + i32::from(curves.len() > 4));
         }
     }
 }
@@ -96,7 +96,7 @@ impl Legend {
     }
 
     pub fn of(curves: &[Curve], width: u32) -> Self {
-        Self::new(curves.iter().map(|curve| (curve.marker, curve.label.clone())), width)
+        Self::new(curves.iter().enumerate().map(|(at, curve)| (Marker::nth(at), curve.label.clone())), width)
     }
 
     pub fn height(&self) -> u32 {

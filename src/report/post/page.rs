@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, chain};
 
-use super::experiments::{Environment, Experiments, HORIZON, SHOWN_SIGMA, SIGMAS};
+use super::experiments::{Environment, Experiments, HORIZON, PostScope, SHOWN_SIGMA, SIGMAS};
 use super::logic::Claim;
 use super::published::{self, Printed};
 use super::{claims, noisy_claims};
@@ -17,40 +17,44 @@ use crate::report::one_model::{
 };
 use crate::report::prose::prose;
 use crate::report::study::{Run, Study, epistemic, pragmatic};
-use crate::report::{Report, figure, tables};
+use crate::report::{Report, ReportSettings, figure, tables};
 
 const POST: &str = "Ran Wei's post “On the Exploration-Exploitation Tradeoff and Identifying Epistemic Actions in \
     POMDPs” (2023)";
 const PATH_CAPTION: &str = "The agent's path, and what it believes along the way.";
 
-pub fn compose(experiments: &Experiments, command: &str) -> Result<Report> {
-    let (t_maze, invisible) = (&experiments.t_maze, &experiments.invisible_goal);
-    let noisy = experiments.noisy_grid.iter().flatten();
-    let exact = [t_maze.run(), invisible.run()];
-    let runs = chain!(exact, noisy, [&experiments.noisy_model]).collect_vec();
-    let mut document = Document::new("Which actions are taken only to learn?".to_owned(), command);
-    lead(&mut document, t_maze.run())?;
-    document.heading("What this report is");
-    document.paragraph(format!(
-        "{POST} proposes a way to tell actions that seek information from actions that seek reward, and tries it in \
-         three grid worlds with an approximate solver. This report redoes its experiments with evpo, an exact solver. \
-         As in the post, nothing is discounted, and the agent looks {HORIZON} rewards ahead at every step: a receding \
-         horizon."
-    ));
-    explain_terms(&mut document);
-    document.paragraph(prose!(
-        "The post's figures have other names for these: EV and EV|PO are the best values without and with \
-         observations, EQ is Q^∞, and EQ|PO is Q."
-    ));
-    let mut claims = claims::claims(experiments)?;
-    claims.extend(experiments.noisy_grid.iter().flat_map(|noisy| noisy_claims::claims(noisy, exact)));
-    judge(&mut document, &claims, &runs);
-    t_maze_section(&mut document, t_maze.run())?;
-    invisible_goal_section(&mut document, experiments)?;
-    noisy_grid_section(&mut document, experiments.noisy_grid.as_deref())?;
-    beyond(&mut document, &t_maze.study, &invisible.study)?;
-    regret(&mut document, [t_maze, invisible]);
-    Ok(document.finish(&macros(experiments), &runs, experiments.stop()))
+impl Report {
+    /// The report on the post's experiments and claims. The limits apply to the noisy grid alone.
+    pub fn of_post(scope: PostScope, settings: &ReportSettings) -> Result<Self> {
+        let experiments = &Experiments::conduct(scope, settings)?;
+        let (t_maze, invisible) = (&experiments.t_maze, &experiments.invisible_goal);
+        let noisy = experiments.noisy_grid.iter().flatten();
+        let exact = [t_maze.run(), invisible.run()];
+        let runs = chain!(exact, noisy, [&experiments.noisy_model]).collect_vec();
+        let mut document = Document::new("Which actions are taken only to learn?".to_owned(), &settings.command);
+        lead(&mut document, t_maze.run())?;
+        document.heading("What this report is");
+        document.paragraph(format!(
+            "{POST} proposes a way to tell actions that seek information from actions that seek reward, and tries it \
+             in three grid worlds with an approximate solver. This report redoes its experiments with evpo, an exact \
+             solver. As in the post, nothing is discounted, and the agent looks {HORIZON} rewards ahead at every \
+             step: a receding horizon."
+        ));
+        explain_terms(&mut document);
+        document.paragraph(prose!(
+            "The post's figures have other names for these: EV and EV|PO are the best values without and with \
+             observations, EQ is Q^∞, and EQ|PO is Q."
+        ));
+        let mut claims = claims::claims(experiments)?;
+        claims.extend(experiments.noisy_grid.iter().flat_map(|noisy| noisy_claims::claims(noisy, exact)));
+        judge(&mut document, &claims, &runs);
+        t_maze_section(&mut document, t_maze.run())?;
+        invisible_goal_section(&mut document, experiments)?;
+        noisy_grid_section(&mut document, experiments.noisy_grid.as_deref())?;
+        beyond(&mut document, &t_maze.study, &invisible.study)?;
+        regret(&mut document, [t_maze, invisible]);
+        Ok(document.finish(&macros(experiments), &runs, experiments.stop()))
+    }
 }
 
 fn lead(document: &mut Document, run: &Run) -> Result<()> {
