@@ -3,12 +3,12 @@
 //! The value is Σ γ^t · P(node) · r(node) over the nodes that the policy reaches, one layer for each step. Histories
 //! that end in the same belief and memory share a node, so the policy is asked once there.
 
-use std::hash::BuildHasher;
 use std::time::Instant;
 
 use dashu_base::BitTest;
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 use itertools::Itertools;
 
 use super::answer::Answer;
@@ -48,42 +48,25 @@ pub(super) struct Evaluation {
     pub notes: Vec<String>,
 }
 
-struct Node {
-    place: Place,
-    memory: usize,
+/// The nodes with one number of steps left, in the order in which they were found.
+///
+/// A key is a belief, the policy's memory and, if histories are kept apart, a serial number.
+type Layer = IndexMap<(Belief, usize, Option<usize>), Arrival, DefaultHashBuilder>;
+
+/// How a node is reached.
+struct Arrival {
+    trail: Trail,
     /// γ^t times the chance of being here. `None` where the policy never comes.
     mass: Option<Exact>,
 }
 
-/// The nodes with one number of steps left, in the order in which they were found.
-#[derive(Default)]
-struct Layer {
-    nodes: Vec<Node>,
-    positions: HashTable<(u64, usize)>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Layer {
-    /// Adds `node` to an equal one if there is any, and says whether it was new.
-    fn merge(&mut self, node: Node) -> bool {
-        let hash = self.hasher.hash_one((&node.place.belief, node.memory));
-        let equal = |known: &Node| known.memory == node.memory && known.place.belief == node.place.belief;
-        match self.positions.entry(hash, |(_, at)| equal(&self.nodes[*at]), |(hash, _)| *hash) {
-            Entry::Vacant(entry) => {
-                entry.insert((hash, self.nodes.len()));
-                self.nodes.push(node);
-                true
-            }
-            Entry::Occupied(entry) => {
-                let known = &mut self.nodes[entry.get().1];
-                match (&mut known.mass, &node.mass) {
-                    (Some(sum), Some(mass)) => *sum += mass,
-                    // A history that the policy really produces is the better one to show.
-                    (None, Some(_)) => *known = node,
-                    (_, None) => {}
-                }
-                false
-            }
+impl Arrival {
+    fn merge(&mut self, other: Self) {
+        match (&mut self.mass, &other.mass) {
+            (Some(sum), Some(mass)) => *sum += mass,
+            // A history that the policy really produces is the better one to show.
+            (None, Some(_)) => *self = other,
+            (_, None) => {}
         }
     }
 }
@@ -91,8 +74,9 @@ impl Layer {
 pub(super) struct PolicyEvaluator<'a> {
     auditor: &'a Auditor<'a>,
     deadline: Deadline,
-    bytes_left: u64,
-    work: u64,
+    budget: Budget,
+    /// The layer to be asked next.
+    next: Layer,
     gain: Exact,
     undecided: bool,
     evaluation: Evaluation,
@@ -107,31 +91,27 @@ impl<'a> PolicyEvaluator<'a> {
         }
         let deadline =
             Deadline::new(limits.time.and_then(|time| started.checked_add(time.mul_f64(ASKING_SHARE))), limits);
-        let (bytes_left, evaluation) = (Budget::for_task(limits, None).memory_limit(), Evaluation::default());
-        Self { auditor, deadline, bytes_left, work: 0, gain: Exact::ZERO, undecided: false, evaluation }.run(policy)
+        let (budget, next, evaluation) = (Budget::for_task(limits, None), Layer::default(), Evaluation::default());
+        Self { auditor, deadline, budget, next, gain: Exact::ZERO, undecided: false, evaluation }.run(policy)
     }
 
     fn run(mut self, policy: &mut dyn Policy) -> Result<Evaluation> {
-        let root = |(mass, belief)| Node {
-            place: Place::new(belief, self.auditor.horizon, Some(Trail::default())),
-            memory: 0,
-            mass: Some(mass),
-        };
-        let mut nodes: Vec<Node> = self.auditor.starts().into_iter().map(root).collect();
+        let root = |(mass, belief)| ((belief, 0, None), Arrival { trail: Trail::default(), mass: Some(mass) });
+        self.next = self.auditor.starts().into_iter().map(root).collect();
         let mut unexplored = Value::ZERO;
-        while !nodes.is_empty() {
-            let (steps_left, mut next, mut skipped) = (nodes[0].place.steps_left, Layer::default(), Exact::ZERO);
-            for node in nodes {
-                match self.ask(policy, &node.place, node.memory)? {
-                    Some(answer) => self.expand(policy, node, answer, &mut next)?,
-                    None => skipped += node.mass.unwrap_or_default(),
+        for steps_left in (1..=self.auditor.horizon).rev() {
+            let mut skipped = Exact::ZERO;
+            for ((belief, memory, _), Arrival { trail, mass }) in std::mem::take(&mut self.next) {
+                let place = Place::new(belief, steps_left, Some(trail));
+                match self.ask(policy, &place, memory)? {
+                    Some(answer) => self.expand(policy, Visit { place, answer }, memory, mass)?,
+                    None => skipped += mass.unwrap_or_default(),
                 }
             }
             if !skipped.is_zero() {
                 let model = self.auditor.model;
                 unexplored = unexplored.plus(&Range::of(model).of_any_policy(model, steps_left).weighted(&skipped));
             }
-            nodes = next.nodes;
         }
         for (belief, steps_left) in self.auditor.also_at.iter().unique() {
             let place = Place::new(belief.clone(), *steps_left, None);
@@ -152,7 +132,7 @@ impl<'a> PolicyEvaluator<'a> {
             return Ok(None);
         }
         let model = self.auditor.model;
-        self.deadline.begin_question();
+        self.deadline.begin_question(&self.auditor.limits);
         let answer = policy.answer(&Question::new(model, place, memory, &self.deadline));
         match (answer.and_then(|answer| answer.settled(model)), self.deadline.expired()) {
             (Ok(answer), _) => Ok(Some(answer)),
@@ -170,19 +150,19 @@ impl<'a> PolicyEvaluator<'a> {
     }
 
     fn limit_reached(&self) -> Option<Stop> {
-        let out_of_work = self.auditor.limits.work.is_some_and(|limit| self.work > limit);
-        let spent = (self.bytes_left == 0).then_some(Stop::MemoryLimit).or(out_of_work.then_some(Stop::WorkLimit));
-        self.deadline.expired().or(spent)
+        let is_full = !self.budget.fits(1);
+        self.deadline.expired().or(is_full.then_some(Stop::MemoryLimit)).or(self.budget.spend(0).err())
     }
 
-    fn expand(&mut self, policy: &dyn Policy, node: Node, answer: Answer, next: &mut Layer) -> Result<()> {
-        let (model, place) = (self.auditor.model, &node.place);
-        let question = Question::new(model, place, node.memory, &self.deadline);
+    /// Follows the answer at a node whose [`Arrival::mass`] is `here`.
+    fn expand(&mut self, policy: &dyn Policy, visit: Visit, memory: usize, here: Option<Exact>) -> Result<()> {
+        let (model, Visit { place, answer }) = (self.auditor.model, &visit);
+        let question = Question::new(model, place, memory, &self.deadline);
         let last_step = place.steps_left == 1;
-        self.undecided |= node.mass.is_some() && answer.choice.is_none();
+        self.undecided |= here.is_some() && answer.choice.is_none();
         for action in model.actions().iter() {
             let chance = answer.choice.as_ref().map(|choice| choice.mass(action)).filter(|chance| !chance.is_zero());
-            let mass = node.mass.as_ref().zip(chance).map(|(mass, chance)| mass * chance);
+            let mass = here.as_ref().zip(chance).map(|(mass, chance)| mass * chance);
             if let Some(mass) = &mass {
                 self.gain += mass * model.mean_gain(&place.belief, action);
             }
@@ -200,34 +180,35 @@ impl<'a> PolicyEvaluator<'a> {
                 let long_numbers =
                     belief.reduction_ticks() + mass.as_ref().map_or(0, |mass| gcd_ticks(mass.denominator()));
                 let work = WORK_PER_ENTRY * belief.weights().len() as u64 + long_numbers as u64 / TICKS_PER_UNIT;
-                self.work += work;
-                self.deadline.monitor.add_work(work);
+                // A node is expanded whole, so a limit takes effect at the next question.
+                _ = self.budget.spend(work as usize);
+                self.auditor.limits.monitor.add_work(work);
                 if last_step {
                     self.gain += mass.unwrap_or_default() * model.terminal_gain(&belief);
                     continue;
                 }
-                let bytes = footprint(&belief, mass.as_ref(), &answer);
-                let trail = place.trail.as_ref().map(|trail| trail.then(action, observation));
+                let bytes = footprint(&belief, mass.as_ref(), answer);
+                let trail = place.trail.as_ref().map_or_default(|trail| trail.then(action, observation));
                 let memory = policy.remember(&question, action, observation)?;
-                let child = Node { place: Place::new(belief, place.steps_left - 1, trail), memory, mass };
-                if self.auditor.by_history {
-                    next.nodes.push(child);
-                } else if !next.merge(child) {
-                    continue;
+                match self.next.entry((belief, memory, self.auditor.by_history.then_some(self.next.len()))) {
+                    Entry::Occupied(mut known) => known.get_mut().merge(Arrival { trail, mass }),
+                    Entry::Vacant(new) => {
+                        new.insert(Arrival { trail, mass });
+                        self.budget.hold(bytes);
+                    }
                 }
-                self.bytes_left = self.bytes_left.saturating_sub(bytes);
             }
         }
-        self.evaluation.visits.push(Visit { place: node.place, answer });
+        self.evaluation.visits.push(visit);
         Ok(())
     }
 }
 
 /// Roughly the bytes that a node holds until the audit ends, if it is answered as fully as its parent was.
-fn footprint(belief: &Belief, mass: Option<&Exact>, parent: &Answer) -> u64 {
+fn footprint(belief: &Belief, mass: Option<&Exact>, parent: &Answer) -> usize {
     const FIXED: usize = 1000;
     let beliefs = belief.weights().len() * (48 + belief.total().bit_len() / 8);
     // The mass has two long parts, and the decision loss found later has two that are about as long.
     let masses = mass.map_or(0, |mass| mass.denominator().bit_len() / 2);
-    (FIXED + beliefs + masses + 128 * parent.estimates.len()) as u64
+    FIXED + beliefs + masses + 128 * parent.estimates.len()
 }

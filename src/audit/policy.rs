@@ -2,12 +2,11 @@
 
 use std::str::FromStr;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::answer::Answer;
 use super::place::Place;
-use crate::budget::{Limits, Monitor, Stop};
+use crate::budget::{Budget, Limits, Monitor, Stop};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, History, Index, Model, Observation};
 use crate::number::to_float;
@@ -107,10 +106,7 @@ impl<'a> Question<'a> {
 
     /// Counts a built-in agent's `units` of work on this question, and gives up once the audit has stopped waiting.
     pub(crate) fn spend(&self, units: usize) -> Result<()> {
-        let Deadline { planned, most_planning, .. } = self.deadline;
-        let planned = planned.fetch_add(units as u64, Relaxed) + units as u64;
-        let out_of_work = most_planning.is_some_and(|most| planned > most).then_some(Stop::WorkLimit);
-        self.expired().or(out_of_work).map_or(Ok(()), |stop| Err(self.give_up(stop)))
+        self.expired().or(self.deadline.planning.spend(units).err()).map_or(Ok(()), |stop| Err(self.give_up(stop)))
     }
 
     /// Stops the asking, because a limit keeps a built-in agent from giving its true answer.
@@ -122,25 +118,22 @@ impl<'a> Question<'a> {
 
 /// When to stop asking.
 pub(super) struct Deadline {
-    at: Option<Instant>,
-    pub monitor: Monitor,
-    /// The work that a built-in agent has done on the current question, and the most that it may.
-    planned: AtomicU64,
-    most_planning: Option<u64>,
+    monitor: Monitor,
+    /// Holds the time at which to stop, and counts a built-in agent's work on the current question.
+    planning: Budget,
     given_up: OnceLock<Stop>,
 }
 
 impl Deadline {
     pub fn new(at: Option<Instant>, limits: &Limits) -> Self {
-        let (monitor, most_planning) = (limits.monitor.clone(), limits.preparation_work());
-        Self { at, monitor, planned: AtomicU64::new(0), most_planning, given_up: OnceLock::new() }
+        Self { monitor: limits.monitor.clone(), planning: Budget::for_task(limits, at), given_up: OnceLock::new() }
     }
 
-    pub fn begin_question(&self) {
-        self.planned.store(0, Relaxed);
+    pub fn begin_question(&mut self, limits: &Limits) {
+        self.planning.begin(self.planning.deadline, limits.preparation_work());
     }
 
     pub fn expired(&self) -> Option<Stop> {
-        self.monitor.stop(self.at).or(self.given_up.get().copied())
+        self.monitor.stop(self.planning.deadline).or(self.given_up.get().copied())
     }
 }

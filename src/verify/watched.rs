@@ -9,9 +9,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::budget::{Limits, Stop};
+use crate::budget::{Budget, Limits, Stop};
 use crate::checker::{self, Fault, Proved, Rejection};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -47,8 +47,8 @@ pub fn of_file(fault: Fault, rule: String) -> Rejection {
 }
 
 pub fn check_within(path: &Path, limits: &Limits, mut watch: impl FnMut(u64)) -> Result<Proved, Rejection> {
-    let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-    let memory = usize::try_from(limits.memory_or_default()).unwrap_or(usize::MAX);
+    let budget = Budget::new(limits);
+    let memory = usize::try_from(budget.memory_limit()).unwrap_or(usize::MAX);
     let unreadable = |error: io::Error| of_file(Fault::Malformed, error.to_string());
     let source: Box<dyn Read + Send> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
@@ -57,7 +57,7 @@ pub fn check_within(path: &Path, limits: &Limits, mut watch: impl FnMut(u64)) ->
     let check = move || done.send(checker::check(watched, memory)).is_ok();
     std::thread::Builder::new().stack_size(STACK).spawn(check).map_err(unreadable)?;
     loop {
-        if let Some(stop) = limits.monitor.stop(deadline) {
+        if let Some(stop) = limits.monitor.stop(budget.deadline) {
             let cause = if stop == Stop::Interrupted { "an interrupt" } else { "the time limit" };
             return Err(of_file(Fault::TooLarge, format!("{cause} ended the check, so nothing is proved")));
         }
