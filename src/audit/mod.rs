@@ -15,7 +15,6 @@ mod place;
 mod policy;
 mod score;
 mod solvers;
-mod tally;
 
 pub use answer::{Answer, Quantity};
 pub use auditor::Auditor;

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use dashu_base::BitTest;
 use itertools::Itertools;
 
 use super::answer::{Estimate, Quantity};
 use super::evaluation::Visit;
 use super::findings::{Comparison, Decision, DecisionLoss, ValueError};
-use super::tally::Tally;
 use crate::information::Solution;
 use crate::number::{Exact, Value};
+
+/// A sum of unrelated fractions grows without end. Past this many bits it goes on as a narrow enclosure.
+const LONGEST_SUM: usize = 4096;
+const DECIMALS: usize = 40;
 
 /// Value errors and decision losses over the answers seen so far.
 #[derive(Default)]
@@ -74,4 +78,51 @@ fn truth<'a>(estimate: &Estimate, solution: &'a Solution) -> &'a Value {
         _ => Some(&solution.v),
     };
     truth.expect("the solution covers every quantity in the answer")
+}
+
+/// Errors seen so far, with a `Witness` for the worst.
+struct Tally<Witness> {
+    count: usize,
+    worst: Value,
+    /// For the first error with the greatest lower bound.
+    witness: Option<Witness>,
+    sum: Value,
+    rounding: bool,
+}
+
+impl<Witness> Default for Tally<Witness> {
+    fn default() -> Self {
+        Self { count: 0, worst: Value::ZERO, witness: None, sum: Value::ZERO, rounding: false }
+    }
+}
+
+impl<Witness> Tally<Witness> {
+    /// Considers `error` for the worst.
+    fn compare(&mut self, error: &Value, witness: impl FnOnce() -> Witness) {
+        if self.witness.is_none() || error.lower > self.worst.lower {
+            self.witness = Some(witness());
+            self.worst.lower = error.lower.clone();
+        }
+        if error.upper > self.worst.upper {
+            self.worst.upper = error.upper.clone();
+        }
+    }
+
+    /// Counts one belief's `error` in the mean.
+    fn add(&mut self, error: &Value) {
+        self.count += 1;
+        if error.upper.is_zero() {
+            return;
+        }
+        let longest = self.sum.lower.denominator().bit_len().max(self.sum.upper.denominator().bit_len());
+        self.rounding |= longest > LONGEST_SUM;
+        if longest > LONGEST_SUM {
+            self.sum = self.sum.rounded_outward(DECIMALS);
+        }
+        self.sum = if self.rounding { self.sum.plus(&error.rounded_outward(DECIMALS)) } else { self.sum.plus(error) };
+    }
+
+    fn mean(&self) -> Value {
+        self.sum.weighted(&Exact::from_parts(1.into(), self.count.max(1).into()))
+    }
 }

@@ -4,7 +4,6 @@ mod columns;
 mod header;
 mod lookup;
 mod numbers;
-mod rows;
 mod table;
 
 use std::time::Instant;

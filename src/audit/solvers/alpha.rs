@@ -42,10 +42,9 @@ impl AlphaVectors {
     pub fn read_sarsop(model: &Model, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if model.sense() == Sense::Cost {
-            return Err(Error::new(
-                "SARSOP maximises even where a model has costs, so its policy is for another model",
-            )
-            .with_help("give SARSOP the file from `evpo export --rounded`, and audit against that file"));
+            let message = "SARSOP maximises even where a model has costs, so its policy is for another model";
+            let help = "give SARSOP the file from `evpo export --rounded`, and audit against that file";
+            return Err(Error::new(message).with_help(help));
         }
         let sets = sarsop::read(model, path).map_err(|error| error.in_file(path.display()))?;
         Ok(Self { sets: Sets::Sarsop(sets), notes: Vec::new(), past_last_stage: false })

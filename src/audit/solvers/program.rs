@@ -62,18 +62,16 @@ impl Program {
                 Ok(Reply::TooLong) => return Err(self.fault("wrote over 64 MB without an answer")),
                 Err(RecvTimeoutError::Disconnected) => {
                     let ending = self.exit_status().map_or("closed its output".into(), |how| format!("ended ({how})"));
-                    return Err(self
-                        .fault(&format!("{ending} without answering"))
-                        .with_help("it must keep running, and print one line for each line that it reads"));
+                    let help = "it must keep running, and print one line for each line that it reads";
+                    return Err(self.fault(&format!("{ending} without answering")).with_help(help));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if question.expired().is_some() || self.timeout.is_some_and(|timeout| asked.elapsed() >= timeout) {
-                return Err(self
-                    .fault(&format!("gave no answer in {:.1} s", asked.elapsed().as_secs_f64()))
-                    .with_help(
-                        "it must end each answer with a newline and flush its output; if it is slow, allow more time",
-                    ));
+                let fault = self.fault(&format!("gave no answer in {:.1} s", asked.elapsed().as_secs_f64()));
+                let help =
+                    "it must end each answer with a newline and flush its output; if it is slow, allow more time";
+                return Err(fault.with_help(help));
             }
         }
     }

@@ -27,12 +27,11 @@ pub(super) fn read(model: &Model, path: &Path) -> Result<Vec<AlphaVectorSet>> {
         if shape == (states, 1) { shape } else { (model.hidden_count(), states / model.hidden_count()) };
     if shape != (length, blocks) {
         let (written_length, written_blocks) = shape;
-        return Err(list
-            .error(format!(
-                "the policy is for {written_blocks} fully observed × {written_length} hidden states, \
-                 but the model has {blocks} × {length}"
-            ))
-            .with_help("use the model file that SARSOP was given"));
+        let message = format!(
+            "the policy is for {written_blocks} fully observed × {written_length} hidden states, \
+             but the model has {blocks} × {length}"
+        );
+        return Err(list.error(message).with_help("use the model file that SARSOP was given"));
     }
     let vectors = list.children_among(&["Vector", "SparseVector"])?;
     if list.attribute("numVectors").is_some() && whole(list, "numVectors")? != vectors.len() {
