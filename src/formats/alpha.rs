@@ -2,29 +2,20 @@
 
 use std::path::Path;
 
-use super::text::{numbered_lines, read_text, source_file, source_name};
+use super::text::{content_lines, read_text, source_file, source_name};
 use crate::error::{Error, Result};
 use crate::model::limits::Size;
 use crate::model::{Action, Model};
 use crate::number::{Literal, parse_literal};
 
-/// One vector, exactly as written.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct AlphaVector {
-    pub action: Action,
-    pub values: Vec<Literal>,
-}
-
-/// The vectors of an `.alpha` file for `model`. There is at least one.
+/// The vectors of an `.alpha` file for `model`, exactly as written and with their actions. There is at least one.
 pub(crate) fn parse_alpha(
     model: &Model,
     text: &str,
     action_of: impl Fn(&str) -> Result<Action>,
-) -> Result<Vec<AlphaVector>> {
+) -> Result<Vec<(Action, Vec<Literal>)>> {
     const LAYOUT: &str = "each vector is a line with its action, then a line with one value for each state";
-    let mut lines = numbered_lines(text)
-        .map(|(number, line)| (number, line.split_once('#').map_or(line, |(before, _)| before).trim()))
-        .filter(|(_, line)| !line.is_empty());
+    let mut lines = content_lines(text);
     let (states, mut size, mut vectors) = (model.states().count(), Size::default(), Vec::new());
     while let Some((first, action)) = lines.next() {
         let action = action_of(action).map_err(|error| {
@@ -38,7 +29,7 @@ pub(crate) fn parse_alpha(
         }
         let value = |word| parse_literal(word).and_then(|number| size.add_literal(&number).map(|()| number));
         let values = numbers.split_whitespace().map(value).collect::<Result<_>>();
-        vectors.push(AlphaVector { action, values: values.map_err(|error| error.at_line(second))? });
+        vectors.push((action, values.map_err(|error| error.at_line(second))?));
     }
     if vectors.is_empty() {
         return Err(Error::new("the file has no vectors").with_help(LAYOUT));
@@ -59,5 +50,5 @@ pub fn read_terminal_values(model: &Model, path: impl AsRef<Path>) -> Result<Mod
 pub fn parse_terminal_values(model: &Model, text: &str) -> Result<Model> {
     // The actions play no part, so either reading of a number will do.
     let action_of = |word: &str| model.actions().at_or_named(word).or_else(|_| model.actions().find(word));
-    model.clone().with_terminal_values(parse_alpha(model, text, action_of)?.into_iter().map(|vector| vector.values))
+    model.clone().with_terminal_values(parse_alpha(model, text, action_of)?.into_iter().map(|(_, values)| values))
 }

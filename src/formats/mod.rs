@@ -15,4 +15,4 @@ pub(crate) use alpha::parse_alpha;
 pub use alpha::{parse_terminal_values, read_terminal_values};
 pub(crate) use delimited::Delimited;
 pub use load::{LoadOptions, load, read_model};
-pub(crate) use text::{numbered_lines, read_bytes, read_text};
+pub(crate) use text::{content_lines, read_bytes, read_text};

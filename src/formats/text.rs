@@ -66,10 +66,12 @@ pub(super) fn line_ends(bytes: &[u8], range: std::ops::Range<usize>) -> impl Ite
     breaks.filter(|at| !bytes[*at..].starts_with(b"\r\n"))
 }
 
-/// Each line with its number, whichever way the lines end.
-pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Each line that holds more than a `#` comment, without that and with its number, whichever way the lines end.
+pub(crate) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends = line_ends(text.as_bytes(), 0..text.len()).chain([text.len()]);
-    (1..).zip(ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end])))
+    let lines = ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]));
+    let uncommented = lines.map(|line| line.split_once('#').map_or(line, |(before, _)| before).trim());
+    (1..).zip(uncommented).filter(|(_, line)| !line.is_empty())
 }
 
 /// Where `path` leads even if the working folder changes, and for `-` what standard input reads.

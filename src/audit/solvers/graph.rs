@@ -6,7 +6,7 @@ use super::stages::Stages;
 use super::vectors::AlphaVectorSet;
 use crate::audit::{Answer, Policy, Question, Values};
 use crate::error::{Error, Result, excerpt};
-use crate::formats::{numbered_lines, read_text};
+use crate::formats::{content_lines, read_text};
 use crate::model::{Action, Index, Model, Observation};
 use crate::number::{Exact, to_float};
 
@@ -68,8 +68,7 @@ impl PolicyGraph {
                 .with_help("put its .alpha file beside it, or give the start node")
         })?;
         if node >= layer.nodes.len() {
-            let message = format!("the graph has no node {node}, only 0 to {}", layer.nodes.len() - 1);
-            return Err(Error::new(message));
+            return Err(Error::new(format!("the graph has no node {node}, only 0 to {}", layer.nodes.len() - 1)));
         }
         Ok(node)
     }
@@ -149,20 +148,13 @@ impl Layer {
 
 /// Each line is a node's number, its action, and its successor for each observation.
 fn parse(model: &Model, text: &str) -> Result<Vec<Node>> {
-    let mut nodes = Vec::new();
-    for (number, line) in numbered_lines(text) {
-        let words: Vec<&str> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
-        if !words.is_empty() {
-            nodes.push(parse_node(model, &words, nodes.len()).map_err(|error| error.at_line(number))?);
-        }
-    }
-    if nodes.is_empty() {
-        return Err(Error::new("the graph has no nodes"));
-    }
-    Ok(nodes)
+    let node = |(position, (number, line))| parse_node(model, line, position).map_err(|error| error.at_line(number));
+    let nodes: Vec<Node> = content_lines(text).enumerate().map(node).collect::<Result<_>>()?;
+    if nodes.is_empty() { Err(Error::new("the graph has no nodes")) } else { Ok(nodes) }
 }
 
-fn parse_node(model: &Model, words: &[&str], position: usize) -> Result<Node> {
+fn parse_node(model: &Model, line: &str, position: usize) -> Result<Node> {
+    let words: Vec<&str> = line.split_whitespace().collect();
     let observations = model.observations().count();
     if words.len() != observations + 2 {
         return Err(Error::new(format!("a node has {} fields, not {}", words.len(), observations + 2)).with_help(

@@ -32,8 +32,8 @@ impl AlphaVectorSet {
         let mut set = Self::default();
         // pomdp-solve writes positions, whatever the actions are called.
         let vectors = parse_alpha(model, &read_text(path)?, |word| model.actions().at_or_named(word));
-        for vector in vectors.map_err(|error| error.in_file(path.display()))? {
-            set.push(vector.action, vector.values.iter().map(Literal::exact).collect());
+        for (action, values) in vectors.map_err(|error| error.in_file(path.display()))? {
+            set.push(action, values.iter().map(Literal::exact).collect());
         }
         Ok(set)
     }
