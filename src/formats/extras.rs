@@ -57,25 +57,16 @@ impl Extras {
 
     /// Reads the values of [`FIELDS`](Self::FIELDS).
     pub fn read([_, source, notes, fully_observed, terminal_values]: [Option<Node>; 5]) -> Result<Self> {
-        let mut extras = Self { is_export: source.is_some(), ..Self::default() };
-        if let Some(notes) = notes {
-            let notes = notes.strings("note")?;
-            extras.notes = notes.iter().take(MAX_NOTES).map(|note| excerpt_of(note, MAX_NOTE_LENGTH)).collect();
-        }
-        extras.fully_observed = fully_observed.map_or(Ok(Vec::new()), |names| names.strings("value"))?;
+        let notes = notes.map_or(Ok(Vec::new()), |notes| notes.strings("note"))?;
+        let notes = notes.iter().take(MAX_NOTES).map(|note| excerpt_of(note, MAX_NOTE_LENGTH)).collect();
+        let fully_observed = fully_observed.map_or(Ok(Vec::new()), |names| names.strings("value"))?;
         let mut size = Size::default();
-        let mut read_vector = |vector: Node| {
-            let mut values = Vec::new();
+        let read_vector = |_, vector: Node| {
             size.add(1)?;
-            vector.each_item(|value| {
-                values.push(value.number()?);
-                size.add_literal(&values[values.len() - 1])
-            })?;
-            extras.terminal_values.push(values);
-            Ok(())
+            vector.items(|_, value| value.number().and_then(|number| size.add_literal(&number).map(|()| number)))
         };
-        terminal_values.map_or(Ok(()), |vectors| vectors.each_item(&mut read_vector))?;
-        Ok(extras)
+        let terminal_values = terminal_values.map_or(Ok(Vec::new()), |vectors| vectors.items(read_vector))?;
+        Ok(Self { is_export: source.is_some(), notes, fully_observed, terminal_values })
     }
 
     /// The model of `tables` with these extras.

@@ -34,7 +34,7 @@ pub(crate) struct SharedList<T> {
     slots: Vec<u32>,
 }
 
-impl<T> SharedList<T> {
+impl<T: PartialEq> SharedList<T> {
     pub fn new() -> Self {
         Self { stored: Vec::new(), slots: Vec::new() }
     }
@@ -61,15 +61,21 @@ impl<T> SharedList<T> {
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.slots.iter().map(|slot| &self.stored[*slot as usize])
     }
-}
 
-impl<T: PartialEq> SharedList<T> {
     /// Appends `item`, sharing it with the last one if they are equal.
     pub fn push_shared(&mut self, item: T) {
         match self.len().checked_sub(1) {
             Some(last) if self[last] == item => self.repeat(last),
             _ => self.push(item),
         }
+    }
+}
+
+impl<T: PartialEq> FromIterator<T> for SharedList<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut list = Self::new();
+        items.into_iter().for_each(|item| list.push_shared(item));
+        list
     }
 }
 

@@ -66,7 +66,7 @@ impl<'a> Node<'a> {
         self.locate(Error::new(format!("expected {wanted}, found `{}`", self.excerpt())))
     }
 
-    pub fn is_array(self) -> bool {
+    fn is_array(self) -> bool {
         self.text.starts_with('[')
     }
 
@@ -94,8 +94,14 @@ impl<'a> Node<'a> {
         walked.map_err(|_| walk.fault.unwrap_or_else(|| self.expected("an object or an array")))
     }
 
-    pub fn each_item(self, mut visit: impl FnMut(Self) -> Result<()>) -> Result<()> {
-        if self.is_array() { self.each(|_, item| visit(item)) } else { Err(self.expected("an array")) }
+    /// An array, with each item as `read` gives it from its position and its value.
+    pub fn items<T>(self, mut read: impl FnMut(usize, Self) -> Result<T>) -> Result<Vec<T>> {
+        if !self.is_array() {
+            return Err(self.expected("an array"));
+        }
+        let mut items = Vec::new();
+        self.each(|_, item| read(items.len(), item).map(|item| items.push(item)))?;
+        Ok(items)
     }
 
     /// Visits an object keyed by some of `names`, or an array with an item for each of them.
@@ -112,23 +118,15 @@ impl<'a> Node<'a> {
             },
         })?;
         if self.is_array() && length != names.count() {
-            return Err(self.locate(Error::new(format!(
-                "the array has {length} items for {} {}s",
-                names.count(),
-                I::KIND
-            ))));
+            let message = format!("the array has {length} items for {} {}s", names.count(), I::KIND);
+            return Err(self.locate(Error::new(message)));
         }
         Ok(())
     }
 
     /// An array of strings, which messages call `kind`s.
     pub fn strings(self, kind: &str) -> Result<Vec<String>> {
-        let mut strings = Vec::new();
-        self.each_item(|item| {
-            strings.push(item.string()?);
-            limits::check_count_so_far(kind, strings.len())
-        })?;
-        Ok(strings)
+        self.items(|at, item| item.string().and_then(|text| limits::check_count_so_far(kind, at + 1).map(|()| text)))
     }
 
     /// The values of two lists of fields, in any letter case. Any other field is an error.

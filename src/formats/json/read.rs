@@ -86,12 +86,9 @@ impl Reader<'_> {
     }
 
     fn table<I: Index>(&mut self, name: &str, table: Node, columns: &Names<I>) -> Result<SharedList<Distribution<I>>> {
-        let (states, actions, mut rows) = (self.states, self.actions, SharedList::new());
-        for (at, row) in self.cells(Some(table))?.into_iter().enumerate() {
-            let row = self.row(row, columns, || row_subject(name, states, actions, at));
-            rows.push_shared(row.map_err(|error| table.locate(error))?);
-        }
-        Ok(rows)
+        let (states, actions, cells) = (self.states, self.actions, self.cells(Some(table))?);
+        let read = |(at, row)| self.row(row, columns, || row_subject(name, states, actions, at));
+        cells.into_iter().enumerate().map(read).collect::<Result<_>>().map_err(|error| table.locate(error))
     }
 
     fn row<I: Index>(

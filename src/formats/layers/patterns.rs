@@ -1,6 +1,7 @@
 //! Finds the statements whose patterns cover a point.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap};
+use indexmap::IndexMap;
 
 use super::Ledger;
 use crate::error::{Error, Result};
@@ -35,20 +36,13 @@ impl Axis {
     }
 }
 
-/// Which axes a pattern fixes.
-struct Shape {
-    mask: u64,
-    /// The last role that it depends on.
-    depth: Role,
-}
-
 /// The latest statement with each pattern. Statements are numbered from 1, so that 0 is none and later is greater.
 pub(super) struct Patterns {
     axes: Vec<Axis>,
     /// A pattern's key is the sum of (value + 1) × scale over the axes that it fixes.
     scales: Vec<u64>,
-    masks: HashSet<u64>,
-    shapes: Vec<Shape>,
+    /// Each set of axes that some pattern fixes, as a mask, with the last role among them.
+    shapes: IndexMap<u64, Role, DefaultHashBuilder>,
     latest: HashMap<u64, u32>,
 }
 
@@ -61,7 +55,7 @@ impl Patterns {
                 .checked_mul(u64::from(axis.size) + 1)
                 .ok_or_else(|| Error::new("a table is past the limit of 2^64 cells"))?;
         }
-        Ok(Self { axes, scales, masks: HashSet::new(), shapes: Vec::new(), latest: HashMap::new() })
+        Ok(Self { axes, scales, shapes: IndexMap::default(), latest: HashMap::new() })
     }
 
     /// Files `statement` under `pattern`, where `None` is a wildcard, and returns the one that was there.
@@ -75,17 +69,15 @@ impl Patterns {
             }
         }
         self.latest.insert(key, statement).unwrap_or_else(|| {
-            if self.masks.insert(mask) {
-                self.shapes.push(Shape { mask, depth });
-            }
+            self.shapes.insert(mask, depth);
             0
         })
     }
 
     /// The latest statement of each pattern that covers `point`, among those whose last role is `wanted`.
     pub fn covering(&self, point: Point, wanted: impl Fn(Role) -> bool) -> impl Iterator<Item = u32> {
-        self.shapes.iter().filter(move |shape| wanted(shape.depth)).filter_map(move |shape| {
-            let (mut key, mut rest) = (0, shape.mask);
+        self.shapes.iter().filter(move |(_, depth)| wanted(**depth)).filter_map(move |(mask, _)| {
+            let (mut key, mut rest) = (0, *mask);
             while rest != 0 {
                 let at = rest.trailing_zeros() as usize;
                 key += u64::from(self.axes[at].value(point) + 1) * self.scales[at];
@@ -102,9 +94,7 @@ impl Patterns {
 
     /// Whether some pattern whose last role is `depth` fixes an axis of `role`.
     pub fn uses(&self, depth: Role, role: Role) -> bool {
-        let fixes = |shape: &Shape| {
-            self.axes.iter().enumerate().any(|(at, axis)| axis.role == role && shape.mask >> at & 1 == 1)
-        };
-        self.shapes.iter().any(|shape| shape.depth == depth && fixes(shape))
+        let fixes = |mask: u64| self.axes.iter().enumerate().any(|(at, axis)| axis.role == role && mask >> at & 1 == 1);
+        self.shapes.iter().any(|(mask, last)| *last == depth && fixes(*mask))
     }
 }

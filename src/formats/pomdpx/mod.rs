@@ -70,8 +70,9 @@ fn flatten(root: &Element, has_start: bool, variables: &Variables, ledger: &mut 
         Some(mut initial) => initial.row([0; 4], 0, ledger)?,
         None => Distribution::uniform((0..states as usize).map(Index::new)).expect("a model has a state"),
     };
-    let transitions = table(rows().map(|row| moves.row(before(row), 0, ledger)))?;
-    let emissions = table(rows().map(|row| sensors.row(after(row), variables.first_observation(row.1), ledger)))?;
+    let transitions = rows().map(|row| moves.row(before(row), 0, ledger)).collect::<Result<_>>()?;
+    let emissions =
+        rows().map(|row| sensors.row(after(row), variables.first_observation(row.1), ledger)).collect::<Result<_>>()?;
     Ok(Tables {
         states: variables.states()?,
         actions: variables.actions()?,
@@ -83,14 +84,6 @@ fn flatten(root: &Element, has_start: bool, variables: &Variables, ledger: &mut 
         emissions,
         start,
     })
-}
-
-fn table<I: Index>(rows: impl Iterator<Item = Result<Distribution<I>>>) -> Result<SharedList<Distribution<I>>> {
-    let mut table = SharedList::new();
-    for row in rows {
-        table.push_shared(row?);
-    }
-    Ok(table)
 }
 
 fn read_rewards(function: &Element, variables: &Variables, ledger: &mut Ledger) -> Result<RewardLayers> {
