@@ -29,14 +29,11 @@ pub fn load(model: impl AsRef<Path>, options: &LoadOptions) -> Result<Model> {
     if let Some(builtin) = BUILTINS.iter().find(|builtin| path.as_os_str() == builtin.name) {
         return builtin.build(&options.set, options.strict);
     }
-    match read_bytes(path) {
-        Ok(bytes) => read_model(&source_name(path), &bytes, options).map(|mut model| {
-            model.origin.files.extend(source_file(path));
-            model
-        }),
-        Err(_) if path.try_exists().is_ok_and(|exists| !exists) && path != "-" => Err(no_such_model(path)),
-        Err(error) => Err(error),
-    }
+    let is_missing = || path.try_exists().is_ok_and(|exists| !exists) && path != "-";
+    let bytes = read_bytes(path).map_err(|error| if is_missing() { no_such_model(path) } else { error })?;
+    let mut model = read_model(&source_name(path), &bytes, options)?;
+    model.origin.files.extend(source_file(path));
+    Ok(model)
 }
 
 /// Reads the contents of a `.pomdp`, JSON or POMDPX file; the contents show which. Messages call it `name`.

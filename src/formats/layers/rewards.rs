@@ -83,13 +83,10 @@ impl<'a> Fold<'a> {
         let (a, s) = (action.position() as u32, state.position() as u32);
         let beneath = self.latest([a, s, 0, 0], 0, |depth| depth <= Role::State, ledger)?;
         let row = &self.tables.transitions[self.tables.cell(state, action)];
-        if !self.uses_observation {
-            let only_state = || Ok(self.function.numbers[beneath as usize].exact());
-            return if self.uses_next {
-                self.mean(row, [a, s, 0, 0], Role::Next, beneath, ledger)
-            } else {
-                only_state()
-            };
+        if !self.uses_observation && self.uses_next {
+            return self.mean(row, [a, s, 0, 0], Role::Next, beneath, ledger);
+        } else if !self.uses_observation {
+            return Ok(self.function.numbers[beneath as usize].exact());
         }
         let mut sum = Exact::ZERO;
         for (next, weight) in row.weights() {

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use dashu_base::{BitTest, UnsignedAbs};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde_json::{Map, Value};
 
 use super::header::{MARK, RENAMED};
@@ -96,26 +96,18 @@ impl<'a> Writer<'a> {
         }
         self.write_start(out)?;
         writeln!(out)?;
-        self.each_row(
-            |state, action| model.transition(state, action),
-            |head, row| self.write_row(out, &format!("T: {head}"), row, &self.words[0]),
-        )?;
+        for (head, row) in self.rows(|state, action| model.transition(state, action)) {
+            self.write_row(out, &format!("T: {head}"), row, &self.words[0])?;
+        }
         writeln!(out)?;
-        self.each_row(
-            |state, action| model.emission(action, state),
-            |head, row| self.write_row(out, &format!("O: {head}"), row, &self.words[2]),
-        )?;
+        for (head, row) in self.rows(|state, action| model.emission(action, state)) {
+            self.write_row(out, &format!("O: {head}"), row, &self.words[2])?;
+        }
         // pomdp-solve fails on a file without any `R`.
         writeln!(out, "\nR: * : * : * : * 0")?;
-        self.each_row(
-            |state, action| model.gain(state, action),
-            |head, gain| {
-                if gain.is_zero() {
-                    return Ok(());
-                }
-                writeln!(out, "R: {head} : * : * {}", (self.spell)(&self.sense.gain(gain.clone())))
-            },
-        )?;
+        for (head, gain) in self.rows(|state, action| model.gain(state, action)).filter(|(_, gain)| !gain.is_zero()) {
+            writeln!(out, "R: {head} : * : * {}", (self.spell)(&self.sense.gain(gain.clone())))?;
+        }
         out.flush()
     }
 
@@ -124,33 +116,23 @@ impl<'a> Writer<'a> {
         if is_uniform(start, states.count()) {
             writeln!(out, "start: uniform")
         } else if is_uniform(start, start.weights().len()) {
-            writeln!(
-                out,
-                "start include: {}",
-                start.weights().iter().map(|(state, _)| self.words[0].of(*state)).format(" ")
-            )
+            let included = start.weights().iter().map(|(state, _)| self.words[0].of(*state));
+            writeln!(out, "start include: {}", included.format(" "))
         } else {
             writeln!(out, "start: {}", states.iter().map(|state| (self.spell)(&start.mass(state))).format(" "))
         }
     }
 
-    /// Calls `write` with `action : state` and its row, or once with `* : state` where every action has the same row.
-    fn each_row<T: PartialEq + 'a>(
-        &self,
-        row: impl Fn(State, Action) -> &'a T,
-        mut write: impl FnMut(&str, &T) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let ([states, actions, _], every_action) = (&self.words, self.model.actions().iter());
-        for state in self.model.states().iter() {
-            if let Ok(shared) = every_action.clone().map(|action| row(state, action)).all_equal_value() {
-                write(&format!("* : {}", states.of(state)), shared)?;
-                continue;
+    /// Each `action : state` with its row, or just `* : state` where every action has the same row.
+    fn rows<T: PartialEq>(&self, row: impl Fn(State, Action) -> T) -> impl Iterator<Item = (String, T)> {
+        let ([states, actions, _], model) = (&self.words, self.model);
+        model.states().iter().flat_map(move |state| {
+            let head = |action: &str| format!("{action} : {}", states.of(state));
+            match model.actions().iter().map(|action| row(state, action)).all_equal_value() {
+                Ok(shared) => vec![(head("*"), shared)],
+                Err(_) => model.actions().iter().map(|action| (head(actions.of(action)), row(state, action))).collect(),
             }
-            for action in every_action.clone() {
-                write(&format!("{} : {}", actions.of(action), states.of(state)), row(state, action))?;
-            }
-        }
-        Ok(())
+        })
     }
 
     fn write_row<I: Index>(
@@ -195,20 +177,14 @@ impl Words {
         let numbered = names.names().enumerate().all(|(at, name)| name == at.to_string());
         let mut renamed = Map::new();
         let word = |(at, name): (usize, &str)| {
-            if numbered
-                || (name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(allowed) && !reserved(name))
-            {
+            let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(allowed);
+            if numbered || (is_word && !reserved(name)) {
                 return name.to_owned();
             }
             let plain: String = name.chars().take(KEPT).map(|c| if allowed(c) { c } else { '_' }).collect();
             let stem = format!("{}{at}_{plain}", &I::KIND[..1]);
-            let mut word = stem.clone();
-            for attempt in 2.. {
-                if names.named(&word).is_none() {
-                    break;
-                }
-                word = format!("{stem}_{attempt}");
-            }
+            let mut attempts = chain!([stem.clone()], (2..).map(|attempt| format!("{stem}_{attempt}")));
+            let word = attempts.find(|word| names.named(word).is_none()).expect("the names are finitely many");
             renamed.insert(word.clone(), name.into());
             word
         };

@@ -27,9 +27,8 @@ pub(super) fn read<'a>(
     match parameter.attribute("type").map(str::to_ascii_uppercase).as_deref() {
         None | Some("TBL") => {}
         Some("DD") => {
-            return Err(parameter
-                .error("decision diagrams (type=\"DD\") are not read")
-                .with_help("write the parameter as a table, with type=\"TBL\""));
+            let refusal = parameter.error("decision diagrams (type=\"DD\") are not read");
+            return Err(refusal.with_help("write the parameter as a table, with type=\"TBL\""));
         }
         Some(other) => return Err(Error::unknown_name("parameter type", other, ["TBL"]).at_line(parameter.line)),
     }
@@ -102,13 +101,12 @@ impl<'a> Entry<'a> {
             return layers.set(&self.pattern[..last], self.pattern[last], Literal::share(width as usize), line, ledger);
         }
         if self.says("identity") {
+            let needs = "`identity` needs two dashes, one of them last, over variables of equal size";
             return match self.dashes[..] {
                 [(_, parent), (at, own)] if at == last && parent.size == own.size => {
                     layers.set_identity(&self.pattern[..last], parent, line, ledger)
                 }
-                _ => Err(self
-                    .numbers
-                    .error("`identity` needs two dashes, one of them last, over variables of equal size")),
+                _ => Err(self.numbers.error(needs)),
             };
         }
         if self.dashes.last().is_none_or(|(at, _)| *at != last) {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use itertools::Itertools;
+use itertools::iproduct;
 
 use crate::error::{Error, Result, excerpt};
 use crate::formats::layers::{Axis, Role};
@@ -76,12 +76,8 @@ impl Variables {
             if self.0.iter().any(|variable| variable.name == name) {
                 return Err(Error::new(format!("two variables are named `{}`", excerpt(&name))));
             }
-            self.0.push(Variable {
-                name,
-                axis: Axis::whole(*role, values.count()),
-                values: values.clone(),
-                is_visible,
-            });
+            let axis = Axis::whole(*role, values.count());
+            self.0.push(Variable { name, axis, values: values.clone(), is_visible });
         }
         Ok(())
     }
@@ -166,13 +162,10 @@ fn check_sizes(declarations: &[Element]) -> Result<()> {
     for declaration in declarations.iter().filter(|declaration| !declaration.is("RewardVar")) {
         let (count, is_seen) = (values_of(declaration)?.1, declaration.is("ObsVar") || is_visible(declaration)?);
         limits::check_count("value", count).map_err(|error| error.at_line(declaration.line))?;
-        for (size, counts) in [
-            (&mut states, declaration.is("StateVar")),
-            (&mut actions, declaration.is("ActionVar")),
-            (&mut observations, is_seen),
-        ] {
-            *size = size.saturating_mul(if counts { count } else { 1 });
-        }
+        let times = |size: usize, applies| if applies { size.saturating_mul(count) } else { size };
+        states = times(states, declaration.is("StateVar"));
+        actions = times(actions, declaration.is("ActionVar"));
+        observations = times(observations, is_seen);
     }
     limits::check_count(State::KIND, states)?;
     limits::check_count(Action::KIND, actions)?;
@@ -208,17 +201,11 @@ fn joint_names<'a>(mut variables: impl Iterator<Item = &'a Variable> + Clone) ->
     let mark = ["-", "_", "."].into_iter().find(|mark| !values().any(|value| value.contains(mark))).unwrap_or(" ");
     let longest: usize = variables.clone().filter_map(|variable| variable.values.names().map(str::len).max()).sum();
     if longest.saturating_mul(product(variables.clone())) > MAX_BYTES {
-        return Err(Error::new(format!(
-            "the names of the combined values are past the limit of {} MiB",
-            MAX_BYTES >> 20
-        )));
+        let limit = MAX_BYTES >> 20;
+        return Err(Error::new(format!("the names of the combined values are past the limit of {limit} MiB")));
     }
     let first = variables.next().map_or_else(Vec::new, |first| first.values.names().map(String::from).collect());
     Ok(variables.fold(first, |names, variable| {
-        names
-            .iter()
-            .cartesian_product(variable.values.names())
-            .map(|(name, value)| [name, mark, value].concat())
-            .collect()
+        iproduct!(&names, variable.values.names()).map(|(name, value)| [name, mark, value].concat()).collect()
     }))
 }
