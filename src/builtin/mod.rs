@@ -36,7 +36,7 @@ impl Builtin {
         let settings = Settings::new(self, set, strict)?;
         let mut model = (self.make)(&settings)?.with_name(self.name).with_repairs(&settings.repairs());
         model.origin.default_horizon = Some(DEFAULT_HORIZON);
-        model.origin.as_written = strict;
+        model.origin.rule.as_written = strict;
         model.origin.parameters = settings.given();
         Ok(model)
     }

@@ -53,7 +53,7 @@ pub fn read_model(name: &str, contents: impl AsRef<[u8]>, options: &LoadOptions)
     };
     let mut model = read(contents.as_ref()).map_err(|error| error.in_file(name))?;
     // An export's own digits are all meant, but not those of a discount that is given later.
-    model.origin.as_written = options.strict;
+    model.origin.rule.as_written = options.strict;
     Ok(model.with_name(Path::new(name).file_name().map_or(name.into(), |file| file.to_string_lossy())))
 }
 

@@ -83,20 +83,12 @@ pub(crate) struct Origin {
     pub name: String,
     pub parameters: Vec<(String, String)>,
     pub notes: Vec<String>,
-    pub repairs: Repairs,
-    /// Whether a discount or terminal values that are given later keep their float noise.
-    pub as_written: bool,
+    /// Has the repairs so far, and reads a discount or terminal values that are given later.
+    pub rule: RowRule,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
     pub default_horizon: Option<usize>,
     pub grid: Option<Arc<Grid>>,
-}
-
-impl Origin {
-    fn read(&mut self, number: impl Number) -> Result<Exact> {
-        let number = number.literal()?;
-        Ok(if self.as_written { number } else { self.repairs.cleaned(number) }.exact())
-    }
 }
 
 impl PartialEq for Model {
@@ -110,19 +102,18 @@ impl Eq for Model {}
 impl Model {
     /// An undiscounted model without terminal values.
     pub(crate) fn new(tables: Tables, rule: RowRule) -> Self {
-        let RowRule { repairs, as_written, .. } = rule;
         Self {
             tables: Arc::new(tables),
             terminal_gains: Vec::new(),
             discount: Exact::ONE,
-            origin: Origin { name: "model".to_owned(), repairs, as_written, ..Origin::default() },
+            origin: Origin { name: "model".to_owned(), rule, ..Origin::default() },
             hash: OnceLock::new(),
         }
     }
 
     /// The same model with another discount, in [0, 1].
     pub fn with_discount(mut self, discount: impl Number) -> Result<Self> {
-        let discount = self.origin.read(discount)?;
+        let discount = self.origin.rule.number(discount.literal()?).exact();
         if discount < Exact::ZERO || discount > Exact::ONE {
             return Err(Error::new(format!("the discount {} is not between 0 and 1", excerpt(&spell(&discount)))));
         }
@@ -143,7 +134,8 @@ impl Model {
     {
         let (states, sense) = (self.states().count(), self.sense());
         let convert = |vector: V| {
-            let gains = vector.into_iter().map(|value| Ok(sense.gain(self.origin.read(value)?)));
+            let gains =
+                vector.into_iter().map(|value| Ok(sense.gain(self.origin.rule.number(value.literal()?).exact())));
             let gains = gains.collect::<Result<Vec<_>>>()?;
             if gains.len() == states {
                 return Ok(gains);
@@ -164,7 +156,7 @@ impl Model {
     /// The same model, which also reports `repairs` that were made to its numbers beforehand.
     #[must_use]
     pub fn with_repairs(mut self, repairs: &Repairs) -> Self {
-        self.origin.repairs = self.origin.repairs.and(repairs);
+        self.origin.rule.repairs = self.origin.rule.repairs.and(repairs);
         self
     }
 
@@ -185,7 +177,7 @@ impl Model {
 
     /// The rounded rows and the float noise that were repaired.
     pub fn repairs(&self) -> &Repairs {
-        &self.origin.repairs
+        &self.origin.rule.repairs
     }
 
     /// The horizon to use when none is given. Only built-in models have one.

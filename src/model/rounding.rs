@@ -20,6 +20,7 @@ use crate::number::{Exact, Literal, MAX_DIGITS, is_too_long, power_of_ten, spell
 pub(crate) type Row = [(u32, Literal)];
 
 /// Applies the rules to the numbers of one model, and counts their repairs and their size.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct RowRule {
     strict: bool,
     /// Whether float noise is left in.
@@ -30,7 +31,7 @@ pub(crate) struct RowRule {
 
 impl RowRule {
     pub fn new(strict: bool) -> Self {
-        Self { strict, as_written: strict, repairs: Repairs::default(), size: Size::default() }
+        Self { strict, as_written: strict, ..Self::default() }
     }
 
     /// The same rule for a file that may be one of evpo's exports, whose every digit is meant.

@@ -65,7 +65,7 @@ impl Query {
 
     /// Reads a belief as strictly as the model was read, and counts any repair in the provenance.
     pub fn read_belief(&mut self, given: GivenBelief) -> Result<Belief> {
-        let (model, strict) = (&self.model, self.model.origin.as_written);
+        let (model, strict) = (&self.model, self.model.origin.rule.as_written);
         let (belief, repairs) = match given {
             Input::Text(text) => model.parse_belief(&text, strict)?,
             Input::Parsed(entries) => model.checked_belief(entries.iter().map(|(state, p)| (state, &**p)), strict)?,
