@@ -3,7 +3,9 @@
 use dashu_base::Gcd;
 use dashu_int::UBig;
 
+use super::limits::Size;
 use super::{Index, State};
+use crate::error::Result;
 use crate::number::{Exact, Rational, gcd_ticks, to_rational, words};
 
 /// What the agent believes: a distribution over states.
@@ -101,6 +103,12 @@ impl<I: Index> Distribution<I> {
     /// The probability of `item`.
     pub fn probability(&self, item: I) -> Rational {
         to_rational(&self.mass(item))
+    }
+}
+
+impl Size {
+    pub fn add_row<I: Index>(&mut self, row: &Distribution<I>) -> Result<()> {
+        self.add_over(row.weights().len(), row.total())
     }
 }
 

@@ -4,7 +4,6 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::memory::check_memory;
-use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
 use crate::number::{Exact, Literal};
 
@@ -77,10 +76,6 @@ impl Size {
     /// Counts `entries` that share `denominator`.
     pub fn add_over(&mut self, entries: usize, denominator: &UBig) -> Result<()> {
         self.add(entries.saturating_mul(denominator.bit_len().div_ceil(128)))
-    }
-
-    pub fn add_row<I: Index>(&mut self, row: &Distribution<I>) -> Result<()> {
-        self.add_over(row.weights().len(), row.total())
     }
 
     /// Counts only what `number` takes beyond a short one.

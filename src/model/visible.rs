@@ -19,7 +19,7 @@ pub struct StartCase {
 impl Model {
     /// Splits `belief` by the value of the fully observed variables. A model without any has one case.
     pub fn start_cases(&self, belief: &Belief) -> Vec<StartCase> {
-        let visible = |state: State| self.split_state(state).0;
+        let visible = |state: State| self.visible_part(state);
         let case = |weights: &[(State, UBig)]| {
             let mass: UBig = weights.iter().map(|(_, weight)| weight).sum();
             Some(StartCase {
@@ -41,8 +41,8 @@ impl Model {
         self.states().count() / self.visible_values().len().max(1)
     }
 
-    /// The fully observed and the hidden part of `state`: SARSOP's `obsValue`, and the position in a vector.
-    pub(crate) fn split_state(&self, state: State) -> (usize, usize) {
-        (state.position() / self.hidden_count(), state.position() % self.hidden_count())
+    /// The fully observed part of `state`: SARSOP's `obsValue`.
+    pub(crate) fn visible_part(&self, state: State) -> usize {
+        state.position() / self.hidden_count()
     }
 }

@@ -15,7 +15,7 @@ use dashu_int::{IBig, Sign, UBig};
 use num_bigint::{BigInt, BigUint};
 
 pub(crate) use literal::{Literal, spell};
-pub(crate) use parse::{MAX_DIGITS, is_too_long, parse_exact, parse_literal, power_of_ten, within_digits};
+pub(crate) use parse::{MAX_DIGITS, is_too_long, parse_exact, parse_literal, within_digits};
 pub use parse::{Number, parse_number};
 pub use value::Value;
 
@@ -40,6 +40,18 @@ pub(crate) fn to_exact(rational: &Rational) -> Exact {
 /// The nearest float.
 pub(crate) fn to_float(exact: &Exact) -> f64 {
     exact.to_f64().value()
+}
+
+pub(crate) fn power_of_ten(exponent: usize) -> UBig {
+    const SMALL: [u128; 39] = {
+        let (mut powers, mut at) = ([1; 39], 1);
+        while at < powers.len() {
+            powers[at] = powers[at - 1] * 10;
+            at += 1;
+        }
+        powers
+    };
+    SMALL.get(exponent).map_or_else(|| UBig::from(10u8).pow(exponent), |power| UBig::from(*power))
 }
 
 /// `sum + value × weight`.

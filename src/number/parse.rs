@@ -3,7 +3,7 @@
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
-use super::{Exact, Literal, Rational, to_exact, to_rational};
+use super::{Exact, Literal, Rational, power_of_ten, to_exact, to_rational};
 use crate::error::{Error, Result, excerpt};
 
 /// The most digits in a decimal, or in either part of a fraction.
@@ -108,18 +108,6 @@ fn not_a_number(text: &str) -> Error {
         "write a decimal or a fraction, such as 0.85, 1e-3 or 1/3"
     };
     Error::new(format!("`{}` is not a number", excerpt(text))).with_help(help)
-}
-
-pub(crate) fn power_of_ten(exponent: usize) -> UBig {
-    const SMALL: [u128; 39] = {
-        let (mut powers, mut at) = ([1; 39], 1);
-        while at < powers.len() {
-            powers[at] = powers[at - 1] * 10;
-            at += 1;
-        }
-        powers
-    };
-    SMALL.get(exponent).map_or_else(|| UBig::from(10u8).pow(exponent), |power| UBig::from(*power))
 }
 
 /// Anything that stands for an exact number: a [`Rational`], an integer, text such as `"1/3"`, or a float.

@@ -59,7 +59,7 @@ impl Policy for AlphaVectors {
             Sets::Staged(sets) => &sets[steps_left.min(sets.len()) - 1],
             Sets::Sarsop(sets) if sets.len() == 1 => &sets[0],
             Sets::Sarsop(sets) => match &model.start_cases(belief)[..] {
-                [_] => &sets[model.split_state(belief.weights()[0].0).0],
+                [_] => &sets[model.visible_part(belief.weights()[0].0)],
                 _ => return Err(Error::new("the belief leaves a fully observed variable uncertain")),
             },
         };
