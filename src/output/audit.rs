@@ -7,7 +7,7 @@ use itertools::chain;
 use super::solution::title;
 use super::{Cell, Format, Table, TableFormat, documents, phrase};
 use crate::audit::{Audit, Check, Decision, DecisionLoss, Place, Quantity, ValueError};
-use crate::model::Model;
+use crate::model::{History, Model};
 use crate::number::{Rational, Value};
 use crate::query::Query;
 use crate::solver::Blind;
@@ -104,13 +104,11 @@ impl Audit {
     fn decision_table(&self, model: &Model) -> Table {
         let mut table = Table::new(["steps_left", "history", "belief", "chosen", "best", "loss"])
             .titled(phrase!("Decisions on ", title(model, self.horizon)));
+        let abridged = |history: History| Cell::Abridged([history.to_text(model), history.abridged(model)].into());
         for decision @ Decision { place, .. } in self.decision_loss.iter().flat_map(|loss| &loss.decisions) {
             table.push([
                 place.steps_left.into(),
-                place
-                    .history()
-                    .map(|history| Cell::Abridged([history.to_text(model), history.abridged(model)].into()))
-                    .into(),
+                place.history().map(abridged).into(),
                 model.belief_text(&place.belief).into(),
                 chosen(decision, model),
                 model.actions().name(decision.best).into(),

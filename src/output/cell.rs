@@ -11,7 +11,6 @@ use crate::solver::Blind;
 /// The content of a table's cell, heading, title or note.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
-    /// Nothing.
     Empty,
     /// Plain text, whatever characters it has.
     Text(String),

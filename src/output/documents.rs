@@ -1,21 +1,40 @@
 //! The JSON form of every result, which outside scripts rely on. Fields may be added without a new version.
 #![expect(non_camel_case_types, reason = "`object!` names a type parameter after each field")]
 
+use std::io::{self, Write};
+
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::to_raw_value;
 
+use super::Format;
 use super::json::{Array, Map, Text, object};
 use crate::audit::{Audit, Decision, Place, ValueError};
 use crate::information::{CaseSolutions, Description, Provenance, Reached, Solution};
 use crate::model::{Belief, Distribution, Index, Model, Names, Sense};
 use crate::number::Rational;
+use crate::query::Query;
 use crate::solver::Blind;
 use crate::trace::Trace;
 use crate::verify::Verified;
 
 const FORMAT_VERSION: u32 = 1;
+
+impl Format {
+    /// Writes the JSON document of a result, whose fields are `body`.
+    pub(super) fn write_json(self, body: impl Serialize, query: &Query, out: impl Write) -> io::Result<()> {
+        self.write_document(document(body, Some(&query.provenance)), out)
+    }
+
+    pub(super) fn write_document(self, document: impl Serialize, mut out: impl Write) -> io::Result<()> {
+        if self == Self::CompactJson {
+            return Ok(serde_json::to_writer(out, &document)?);
+        }
+        serde_json::to_writer_pretty(&mut out, &document)?;
+        writeln!(out)
+    }
+}
 
 /// A result's fields, with the format version before them and the provenance after.
 pub(super) fn document(body: impl Serialize, provenance: Option<&Provenance>) -> impl Serialize {

@@ -112,11 +112,8 @@ fn reading_row(model: &Model, reached: &Reached, solution: &Solution) -> Vec<Cel
         [solution.horizon.into()],
         std::iter::from_fn(list),
         belief_values(solution),
-        [
-            optimal_actions(model, solution).into(),
-            reached.history.abridged(model).into(),
-            reached.belief.summary(model)
-        ],
+        [optimal_actions(model, solution), reached.history.abridged(model)].map(Cell::from),
+        [reached.belief.summary(model)],
     )
     .collect()
 }

@@ -12,6 +12,20 @@ const ENCLOSED: &str = "[a, b] is a true enclosure: the value is not known exact
 /// One longer cell sticks out, rather than widen its whole column.
 const WIDEST: usize = 100;
 
+impl Table {
+    /// Writes the whole table.
+    pub fn write(&self, format: TableFormat, out: impl Write) -> io::Result<()> {
+        TableStream::begin(self, format, out)?.finish([])
+    }
+
+    /// The whole table as a string.
+    pub fn render(&self, format: TableFormat) -> String {
+        let mut bytes = Vec::new();
+        self.write(format, &mut bytes).expect("writing to memory cannot fail");
+        String::from_utf8(bytes).expect("cells are text")
+    }
+}
+
 /// A [`Table`] that is being written. End it with [`finish`](Self::finish).
 pub struct TableStream<'t, W: Write> {
     table: &'t Table,
@@ -94,13 +108,11 @@ impl<'t, W: Write> TableStream<'t, W> {
         }
     }
 
-    /// Writes one more row.
     pub fn row(&mut self, row: &[Cell]) -> io::Result<()> {
         self.notice_inexact(row);
         self.cells(row, "td")
     }
 
-    /// Sends on what has been written so far.
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }

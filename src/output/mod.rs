@@ -20,7 +20,6 @@ mod table;
 mod tests;
 mod trace;
 mod verified;
-mod write;
 
 pub use audit::AuditOutput;
 pub(crate) use cell::{Cell, phrase};

@@ -14,12 +14,10 @@ pub struct Table {
 }
 
 impl Table {
-    /// A table with these column headings and no rows.
     pub(crate) fn new(headings: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
         Self { headings: headings.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// Sets the title.
     #[must_use]
     pub(crate) fn titled(mut self, title: impl Into<Cell>) -> Self {
         self.title = Some(title.into());
