@@ -46,7 +46,7 @@ impl Extras {
 
     /// Refuses a file from a later release before its unknown fields can confuse the message.
     pub fn check_version(object: Node) -> Result<()> {
-        object.each(|key, value| match key.name() {
+        object.each(|name, value| match name {
             Some("version") if value.number()?.exact() != Exact::from(VERSION) => {
                 Err(Error::new(format!("this release reads version {VERSION} of the format, not {}", value.excerpt()))
                     .with_help("use a later release of evpo"))

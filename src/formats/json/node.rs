@@ -20,18 +20,6 @@ pub(in crate::formats) struct Node<'a> {
     text: &'a str,
 }
 
-/// Where a value stands in its object or array.
-pub(in crate::formats) enum Label<'a> {
-    Name(Cow<'a, str>),
-    Position(usize),
-}
-
-impl Label<'_> {
-    pub fn name(&self) -> Option<&str> {
-        if let Self::Name(name) = self { Some(name) } else { None }
-    }
-}
-
 /// The values of a list of fields, where the object has them.
 type Fields<'a, const N: usize> = [Option<Node<'a>>; N];
 
@@ -87,8 +75,8 @@ impl<'a> Node<'a> {
         number.map_err(|error| self.locate(error))
     }
 
-    /// Visits the members of an object or the items of an array.
-    pub fn each(self, visit: impl FnMut(Label<'a>, Self) -> Result<()>) -> Result<()> {
+    /// Visits the members of an object, with their names, or the items of an array.
+    pub fn each(self, visit: impl FnMut(Option<&str>, Self) -> Result<()>) -> Result<()> {
         let mut walk = Walk { file: self.file, visit, fault: None };
         let walked = serde_json::Deserializer::from_str(self.text).deserialize_any(&mut walk);
         walked.map_err(|_| walk.fault.unwrap_or_else(|| self.expected("an object or an array")))
@@ -107,14 +95,14 @@ impl<'a> Node<'a> {
     /// Visits an object keyed by some of `names`, or an array with an item for each of them.
     pub fn each_of<I: Index>(self, names: &Names<I>, mut visit: impl FnMut(I, Self) -> Result<()>) -> Result<()> {
         let (mut seen, mut length) = (HashSet::new(), 0);
-        self.each(|label, value| match label {
-            Label::Position(position) => {
+        self.each(|name, value| match name {
+            None => {
                 length += 1;
-                if position < names.count() { visit(I::new(position), value) } else { Ok(()) }
+                if length <= names.count() { visit(I::new(length - 1), value) } else { Ok(()) }
             }
-            Label::Name(name) => match names.find(&name)? {
+            Some(name) => match names.find(name)? {
                 item if seen.insert(item) => visit(item, value),
-                _ => Err(Error::new(format!("the {} `{}` is given twice", I::KIND, excerpt(&name)))),
+                _ => Err(Error::new(format!("the {} `{}` is given twice", I::KIND, excerpt(name)))),
             },
         })?;
         if self.is_array() && length != names.count() {
@@ -140,8 +128,8 @@ impl<'a> Node<'a> {
         }
         let known = || first.into_iter().chain(second);
         let mut found = ([None; M], [None; N]);
-        self.each(|label, value| {
-            let name = label.name().unwrap_or_default();
+        self.each(|name, value| {
+            let name = name.unwrap_or_default();
             let slot =
                 known().zip(found.0.iter_mut().chain(&mut found.1)).find(|(field, _)| field.eq_ignore_ascii_case(name));
             match slot {
@@ -162,17 +150,18 @@ struct Walk<'a, F> {
     fault: Option<Error>,
 }
 
-impl<'a, F: FnMut(Label<'a>, Node<'a>) -> Result<()>> Walk<'a, F> {
-    fn step<E: de::Error>(&mut self, label: Result<Label<'a>>, value: &'a RawValue) -> Result<(), E> {
+impl<'a, F: FnMut(Option<&str>, Node<'a>) -> Result<()>> Walk<'a, F> {
+    fn step<E: de::Error>(&mut self, key: Option<&'a RawValue>, value: &'a RawValue) -> Result<(), E> {
         let node = Node { file: self.file, text: value.get() };
-        label.and_then(|label| (self.visit)(label, node)).map_err(|fault| {
+        let name = key.map(|key| Node { text: key.get(), ..node }.borrowed_string()).transpose();
+        name.and_then(|name| (self.visit)(name.as_deref(), node)).map_err(|fault| {
             self.fault = Some(node.locate(fault));
             E::custom("stopped")
         })
     }
 }
 
-impl<'a, F: FnMut(Label<'a>, Node<'a>) -> Result<()>> Visitor<'a> for &mut Walk<'a, F> {
+impl<'a, F: FnMut(Option<&str>, Node<'a>) -> Result<()>> Visitor<'a> for &mut Walk<'a, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -180,17 +169,15 @@ impl<'a, F: FnMut(Label<'a>, Node<'a>) -> Result<()>> Visitor<'a> for &mut Walk<
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = members.next_entry::<&RawValue, &RawValue>()? {
-            self.step(Node { file: self.file, text: key.get() }.borrowed_string().map(Label::Name), value)?;
+        while let Some((key, value)) = members.next_entry()? {
+            self.step(Some(key), value)?;
         }
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
-        let mut position = 0;
         while let Some(value) = items.next_element()? {
-            self.step(Ok(Label::Position(position)), value)?;
-            position += 1;
+            self.step(None, value)?;
         }
         Ok(())
     }
