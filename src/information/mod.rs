@@ -6,16 +6,13 @@ mod enumeration;
 mod observability;
 mod perfect;
 mod provenance;
-mod reachable;
 mod solution;
 mod verdict;
 
 pub use cases::CaseSolutions;
 pub use description::{Description, OneStage};
-pub use enumeration::Enumeration;
+pub use enumeration::{Enumeration, Reached};
 pub use observability::Observability;
 pub use provenance::Provenance;
-pub(crate) use reachable::Reachable;
-pub use reachable::Reached;
 pub use solution::{ActionSolution, Solution};
 pub use verdict::{Standing, Verdict};

@@ -40,7 +40,7 @@ impl Enumeration<'_> {
 
     fn write_table(&mut self, query: &Query, format: TableFormat, out: impl Write) -> io::Result<()> {
         let (model, is_csv, mut flushed) = (self.solver.model(), format == TableFormat::Csv, Instant::now());
-        let case = self.walk.has_cases().then(|| Cell::from("case"));
+        let case = self.has_cases().then(|| Cell::from("case"));
         let headings = if is_csv { data_headings(model, &self.blind) } else { reading_headings(&self.blind) };
         let mut table =
             Table::new(chain!(case, headings)).titled(title(model, self.horizon)).citing(query.provenance.lines());
