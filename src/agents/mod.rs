@@ -93,11 +93,12 @@ impl Agent {
         settings: &AgentSettings,
         limits: &Limits,
     ) -> Result<Box<dyn Policy + 'm>> {
+        let open_loop = |threshold| Box::new(OpenLoop { solver: Solver::new(model, limits), threshold });
         Ok(match self {
             Self::Lsvi => Box::new(Lsvi::new(model, settings)?),
             Self::Qmdp => Box::new(Qmdp::new(model)),
-            Self::OpenLoop => Box::new(OpenLoop::new(Solver::new(model, limits), None)),
-            Self::Switching => Box::new(OpenLoop::new(Solver::new(model, limits), Some(to_exact(&settings.threshold)))),
+            Self::OpenLoop => open_loop(None),
+            Self::Switching => open_loop(Some(to_exact(&settings.threshold))),
             Self::ActiveInference => Box::new(ActiveInference::new(model, Plans::Sequences, settings)?),
             Self::Sophisticated => Box::new(ActiveInference::new(model, Plans::Reactive, settings)?),
         })

@@ -11,15 +11,11 @@ use crate::number::{Exact, Literal};
 use crate::solver::{Blind, Solver};
 
 pub(super) struct OpenLoop<'m> {
-    solver: Solver<'m>,
-    threshold: Option<Exact>,
+    pub solver: Solver<'m>,
+    pub threshold: Option<Exact>,
 }
 
-impl<'m> OpenLoop<'m> {
-    pub fn new(solver: Solver<'m>, threshold: Option<Exact>) -> Self {
-        Self { solver, threshold }
-    }
-
+impl OpenLoop<'_> {
     /// The gain of each action under `blind`. An agent that acted on bounds would not be the one that is described.
     fn gains(&mut self, question: &Question, blind: Blind) -> Result<Vec<Exact>> {
         let values = self.solver.action_values(question.belief, question.steps_left, &[blind])?;

@@ -82,10 +82,8 @@ impl<'a> Settings<'a> {
                 .filter(|cell| cell.x <= corner.x && cell.y <= corner.y)
         };
         let refuse = || self.refuse(name, &format!("on the grid, from x0y0 to {corner}"));
-        self.given
-            .get(name)
-            .map(|list| list.split(',').map(parse).collect::<Option<_>>().ok_or_else(refuse))
-            .transpose()
+        let cells = |list: &&str| list.split(',').map(parse).collect::<Option<_>>().ok_or_else(refuse);
+        self.given.get(name).map(cells).transpose()
     }
 
     pub fn cell(&self, name: &str, corner: Cell, default: Cell) -> Result<Cell> {

@@ -58,7 +58,6 @@ impl Solver<'_> {
         model.check_belief(belief)?;
         let one_stage = OneStage::at(model, belief);
         // Half the time is kept for observability.
-
         let (seeing, stop) =
             horizon.map(|horizon| seeing_the_state(model, &self.task_budget(2), belief, horizon)).unzip();
         let observability = self.observability();

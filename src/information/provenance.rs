@@ -27,10 +27,7 @@ impl Provenance {
     /// The model's name, with the parameters that were set.
     pub(crate) fn subject(&self) -> String {
         let parameters = self.model.parameters().iter().map(|(name, value)| format!("{name}={value}")).join(", ");
-        if parameters.is_empty() {
-            self.model.name().to_owned()
-        } else {
-            format!("{} ({parameters})", self.model.name())
-        }
+        let name = self.model.name();
+        if parameters.is_empty() { name.to_owned() } else { format!("{name} ({parameters})") }
     }
 }

@@ -86,25 +86,11 @@ impl Episode {
     pub(super) fn time_shares(&self, t: usize, steps_left: usize) -> usize {
         if t == 0 || self.mode == HorizonMode::Countdown { steps_left.min(3) } else { steps_left }
     }
-
-    pub(super) fn horizon_at(&self, t: usize) -> usize {
-        match self.mode {
-            HorizonMode::Receding => self.horizon,
-            HorizonMode::Countdown => self.horizon - t,
-        }
-    }
 }
 
 impl Course {
     /// Reads a recorded history, whose last action needs no observation.
     pub fn parse(model: &Model, text: &str) -> Result<Self> {
         History::parse_open(model, text).map(|(history, last)| Self::Recorded(history, last))
-    }
-
-    pub(super) fn seed(&self) -> Option<u64> {
-        match self {
-            Self::Simulated(simulation) => Some(simulation.seed),
-            Self::Recorded(..) => None,
-        }
     }
 }

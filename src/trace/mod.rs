@@ -14,8 +14,7 @@ use crate::budget::Stop;
 use crate::error::Result;
 use crate::information::{ActionSolution, Solution, Standing, Verdict};
 use crate::model::{Action, Belief, Observation, State};
-use crate::number::Value;
-use crate::number::heap_bytes;
+use crate::number::{Value, heap_bytes};
 use crate::solver::{Blind, Solver};
 
 /// An episode that has been followed.
@@ -139,11 +138,13 @@ impl Solver<'_> {
         let length = episode.length()?;
         let (mut environment, mut belief) = Environment::begin(model, start, &episode.course)?;
         let blind = [&episode.blind[..], &[Blind::Forever]].concat();
-        let mut trace = Trace { mode: episode.mode, seed: episode.course.seed(), steps: Vec::new(), stop: None };
+        let seed = if let Course::Simulated(simulation) = &episode.course { Some(simulation.seed) } else { None };
+        let mut trace = Trace { mode: episode.mode, seed, steps: Vec::new(), stop: None };
         let budget = self.task_budget(1);
         for t in 0..length {
             self.share_time(episode.time_shares(t, length - t));
-            let solution = self.solve(&belief, episode.horizon_at(t), &blind)?;
+            let horizon = if episode.mode == HorizonMode::Countdown { episode.horizon - t } else { episode.horizon };
+            let solution = self.solve(&belief, horizon, &blind)?;
             let state = environment.state();
             let (action, observation) = environment.step(t, solution.choice());
             if let Some(observation) = observation {

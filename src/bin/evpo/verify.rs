@@ -47,12 +47,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let model = args
-        .model
-        .model
-        .is_some()
-        .then(|| evpo::frontend::within_memory(args.memory_limit, || args.model.load()))
-        .transpose()?;
+    let load = || evpo::frontend::within_memory(args.memory_limit, || args.model.load());
+    let model = args.model.model.is_some().then(load).transpose()?;
     let limits =
         Limits { time: args.time_limit.and_then(|limit| limit.0), memory: args.memory_limit, ..Limits::none() };
     let (progress, length) = (Progress::start("checking", &limits), args.certificate.metadata().map(|file| file.len()));

@@ -27,7 +27,7 @@ pub(super) fn read(text: &str, strict: bool) -> Result<Model> {
             (Keyword::Table(table), empty) => {
                 empty.insert(Statements::new(&mut preamble, rule())?).read(table, &mut lexer, &preamble)
             }
-            (Keyword::Setting(Start | StartInclude | StartExclude), Some(statements)) if statements.has_reset() => {
+            (Keyword::Setting(Start | StartInclude | StartExclude), Some(Statements { reset: Some(_), .. })) => {
                 Err(Error::new("`start` comes after a `reset` that copies it").with_help("move it before the tables"))
             }
             (Keyword::Setting(setting), statements) => preamble.read(setting, &mut lexer, statements.is_some()),

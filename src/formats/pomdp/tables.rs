@@ -23,7 +23,7 @@ pub(super) struct Statements {
     emissions: ChanceLayers<Observation>,
     rewards: RewardLayers,
     /// The start that `reset` copied, once one has.
-    reset: Option<Belief>,
+    pub reset: Option<Belief>,
     ledger: Ledger,
 }
 
@@ -72,10 +72,6 @@ impl Statements {
             }
             TableName::Rewards => self.read_rewards(&head, lexer),
         }
-    }
-
-    pub fn has_reset(&self) -> bool {
-        self.reset.is_some()
     }
 
     fn read_reset(&mut self, head: &Head, preamble: &Preamble) -> Result<()> {

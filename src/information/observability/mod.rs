@@ -17,7 +17,6 @@ use prime::Prime;
 
 use crate::budget::{Budget, Stop};
 use crate::model::{Action, Integers, Model};
-
 use crate::number::words;
 use crate::solver::Solver;
 
@@ -37,18 +36,13 @@ pub struct Observability {
 impl Solver<'_> {
     /// The model's m-step observability.
     pub fn observability(&self) -> Observability {
-        let counts_pairs = !self.model().emissions_ignore_action();
-        let mut ranking = Ranking {
-            model: self.model(),
-            counts_pairs,
-            budget: self.task_budget(1),
-            scale_bits: 0,
-            levels: Vec::new(),
-        };
+        let (model, budget) = (self.model(), self.task_budget(1));
+        let counts_pairs = !model.emissions_ignore_action();
+        let mut ranking = Ranking { model, counts_pairs, budget, scale_bits: 0, levels: Vec::new() };
         let stop = ranking.run().err();
         let proved = ranking.levels.iter().take_while(|level| level.unproved.is_none());
         let ranks = proved.map(|level| level.rank).dedup().collect_vec();
-        let revealing_steps = (ranks.last() == Some(&self.model().states().count())).then_some(ranks.len());
+        let revealing_steps = (ranks.last() == Some(&model.states().count())).then_some(ranks.len());
         Observability { ranks, revealing_steps, counts_pairs, stop }
     }
 }

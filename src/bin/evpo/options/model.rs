@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use evpo::{BUILTINS, LoadOptions, Model, Result};
+use evpo::{BUILTINS, Builtin, LoadOptions, Model, Result};
 use itertools::Itertools;
 
 #[derive(clap::Args)]
@@ -52,8 +52,7 @@ fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn parameter_help() -> String {
-    let models = BUILTINS
-        .iter()
-        .map(|model| format!("{}: {}", model.name, model.parameters.iter().map(|(name, ..)| name).join(", ")));
-    format!("Set a built-in model's parameter; repeatable\n\n{}", { models }.join("\n"))
+    let line =
+        |model: &Builtin| format!("{}: {}", model.name, model.parameters.iter().map(|(name, ..)| name).join(", "));
+    format!("Set a built-in model's parameter; repeatable\n\n{}", BUILTINS.iter().map(line).join("\n"))
 }
