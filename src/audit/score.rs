@@ -46,9 +46,8 @@ impl Scores {
             tally.add(&sum.weighted(&Exact::from_parts(1.into(), group.len().into())));
         }
         if let Some(chosen) = answer.choice {
-            let loss = chosen
-                .masses()
-                .fold(Value::ZERO, |sum, (action, chance)| sum.plus(&solution.loss(action).weighted(&chance)));
+            let parts = chosen.masses().map(|(action, chance)| solution.loss(action).weighted(&chance));
+            let loss = parts.fold(Value::ZERO, |sum, part| sum.plus(&part));
             self.losses.compare(&loss, || self.decisions.len());
             self.losses.add(&loss);
             self.decisions.push(Decision { place, chosen, best: solution.choice(), loss });

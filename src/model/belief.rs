@@ -48,9 +48,8 @@ impl Model {
     /// Reads `tiger-left=0.85,tiger-right=0.15`, one state's name, `uniform`, or every probability in order.
     pub fn parse_belief(&self, text: &str, strict: bool) -> Result<(Belief, Repairs)> {
         let (entries, states) = (split_pairs(text, '=')?, self.states().count());
-        if let Some(pairs) =
-            entries.iter().map(|(name, value)| Some((name, value.as_ref()?))).collect::<Option<Vec<_>>>()
-        {
+        let pairs: Option<Vec<_>> = entries.iter().map(|(name, value)| Some((name, value.as_ref()?))).collect();
+        if let Some(pairs) = pairs {
             return self.checked_belief(pairs, strict);
         }
         let bare = entries.iter().all(|(_, value)| value.is_none());

@@ -168,11 +168,8 @@ impl ModelBuilder {
             emissions.push(rule.apply::<Observation>(&row, || row_subject("observation", &states, &actions, at))?);
         }
         let preferences = self.observation_rewards.read_by(&mut rule).into_rows().next().unwrap_or_default();
-        let on_arrival: Vec<Exact> = if preferences.is_empty() {
-            Vec::new()
-        } else {
-            emissions.iter().map(|row| mean(row, &preferences)).collect()
-        };
+        let on_arrival =
+            (!preferences.is_empty()).then(|| emissions.iter().map(|row| mean(row, &preferences)).collect_vec());
         let rewards =
             self.rewards.read_by(&mut rule).into_rows().zip(self.transition_rewards.read_by(&mut rule).into_rows());
         for (at, (direct, by_next)) in rewards.take(rows).enumerate() {
@@ -180,7 +177,7 @@ impl ModelBuilder {
             if !by_next.is_empty() {
                 value += mean(&transitions[at], &by_next);
             }
-            if !on_arrival.is_empty() {
+            if let Some(on_arrival) = &on_arrival {
                 value += transitions[at].expectation(|next| &on_arrival[at - at % states.count() + next.position()]);
             }
             gains.push_shared(sense.gain(within_digits(value)?));
@@ -199,11 +196,8 @@ impl ModelBuilder {
 /// What messages call the row `at` of the `table` of transitions or observations.
 pub(crate) fn row_subject(table: &str, states: &Names<State>, actions: &Names<Action>, at: usize) -> String {
     let (action, state) = (Action::new(at / states.count()), State::new(at % states.count()));
-    format!(
-        "the {table} row for action `{}` and state `{}`",
-        excerpt(actions.name(action)),
-        excerpt(states.name(state))
-    )
+    let (action, state) = (excerpt(actions.name(action)), excerpt(states.name(state)));
+    format!("the {table} row for action `{action}` and state `{state}`")
 }
 
 /// The mean of sorted sparse `values` under `chances`.

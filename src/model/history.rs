@@ -95,13 +95,11 @@ pub(super) fn split_pairs(text: &str, separator: char) -> Result<Vec<(String, Op
     let (mut rest, mut pairs) = (text.trim(), Vec::new());
     while !rest.is_empty() {
         let first = take_name(&mut rest, &[',', separator])?;
-        let second = match rest.strip_prefix(separator) {
-            Some(after) => {
-                rest = after;
-                Some(take_name(&mut rest, &[','])?)
-            }
-            None => None,
-        };
+        let mut second = None;
+        if let Some(after) = rest.strip_prefix(separator) {
+            rest = after;
+            second = Some(take_name(&mut rest, &[','])?);
+        }
         pairs.push((first, second));
         rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
     }

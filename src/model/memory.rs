@@ -46,11 +46,8 @@ pub(crate) fn check_memory(bytes: usize) -> Result<()> {
 /// The limit on the process's own cgroup and those above it, as a batch system or a container sets.
 fn own_cgroup_limit(system: &mut System) -> Option<u64> {
     let process = sysinfo::get_current_pid().ok()?;
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&[process]),
-        false,
-        ProcessRefreshKind::nothing().without_tasks(),
-    );
+    let details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, details);
     Some(system.process(process)?.cgroup_limits()?.total_memory)
 }
 

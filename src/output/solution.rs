@@ -6,7 +6,7 @@ use itertools::{Itertools, chain};
 
 use super::{Cell, Format, Table, TableFormat, documents, phrase};
 use crate::information::{ActionSolution, CaseSolutions, Solution, Standing, Verdict};
-use crate::model::{Belief, Model, Sense};
+use crate::model::{Belief, Model, Sense, StartCase};
 use crate::number::Value;
 use crate::query::Query;
 use crate::solver::Blind;
@@ -94,10 +94,7 @@ impl CaseSolutions {
         let mut table = Table::new(chain!(["case", "probability"].map(Cell::from), belief_headings(blind)))
             .titled(phrase!(title(model, *horizon), ", over all cases"));
         for (case, solution) in &self.cases {
-            table.push(chain!(
-                [case.name.clone().into(), Value::from(&case.probability).into()],
-                belief_values(solution)
-            ));
+            table.push(chain!(case_values(case), belief_values(solution)));
         }
         let means = chain!([self.v()], self.v_blind(), self.evpo()).map(Cell::from);
         table.note(phrase!("Weighted means: ", equations(belief_headings(blind), means)));
@@ -117,7 +114,7 @@ impl CaseSolutions {
         for (case, solution) in &self.cases {
             for action in &solution.actions {
                 table.push(chain!(
-                    [case.name.clone().into(), Value::from(&case.probability).into()].into_iter().take(case_columns),
+                    case_values(case).take(case_columns),
                     action_record(model, action),
                     [solution.horizon.into()],
                     belief_values(solution),
@@ -143,6 +140,10 @@ pub(super) fn title(model: &Model, horizon: usize) -> Cell {
     let costs = if model.sense() == Sense::Cost { ", in costs (less is better)" } else { "" };
     let discount = Value::point(model.exact_discount().clone());
     phrase!(format!("{}, horizon {horizon}, discount ", model.name()), discount, costs)
+}
+
+fn case_values(case: &StartCase) -> impl Iterator<Item = Cell> {
+    [case.name.clone().into(), Value::from(&case.probability).into()].into_iter()
 }
 
 /// `name = value`, for each pair.

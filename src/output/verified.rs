@@ -36,10 +36,8 @@ impl Verified {
             table.note("The certificate is about exactly the model given.");
             return table.citing(provenance.lines());
         }
-        let (states, actions, observations) = (states.len(), actions.len(), observations.len());
-        table.note(format!(
-            "Model: as the certificate states it (|S| = {states}, |A| = {actions}, |O| = {observations})"
-        ));
+        let sizes = format!("|S| = {}, |A| = {}, |O| = {}", states.len(), actions.len(), observations.len());
+        table.note(format!("Model: as the certificate states it ({sizes})"));
         table
     }
 }

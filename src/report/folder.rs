@@ -79,9 +79,9 @@ impl Report {
         manifest.write(folder)?;
         self.files().try_for_each(|(path, text)| update(&folder.join(path), text))?;
         Manifest { replacing: BTreeMap::new(), ..manifest }.write(folder)?;
-        notes.extend(
-            (removed > 0).then(|| format!("removed {removed} files of the earlier report that this one lacks")),
-        );
+        if removed > 0 {
+            notes.push(format!("removed {removed} files of the earlier report that this one lacks"));
+        }
         Ok(notes)
     }
 

@@ -157,9 +157,8 @@ fn parse_node(model: &Model, line: &str, position: usize) -> Result<Node> {
     let words: Vec<&str> = line.split_whitespace().collect();
     let observations = model.observations().count();
     if words.len() != observations + 2 {
-        return Err(Error::new(format!("a node has {} fields, not {}", words.len(), observations + 2)).with_help(
-            format!("give its number, its action and a successor for each of {observations} observations"),
-        ));
+        let help = format!("give its number, its action and a successor for each of {observations} observations");
+        return Err(Error::new(format!("a node has {} fields, not {}", words.len(), observations + 2)).with_help(help));
     }
     if words[0].parse() != Ok(position) {
         return Err(Error::new(format!("`{}` stands where node {position} should", excerpt(words[0]))));

@@ -68,11 +68,10 @@ fn values(vector: &Element, length: usize, size: &mut Size) -> Result<Vec<Exact>
     }
     let mut values = vec![Exact::ZERO; length];
     for entry in vector.children_among(&["Entry"])? {
-        let parts = entry.text.split_once(char::is_whitespace);
-        let (slot, value) =
-            parts.and_then(|(index, value)| Some((values.get_mut(index.parse::<usize>().ok()?)?, value))).ok_or_else(
-                || entry.error(format!("`{}` is not an index below {length} and a value", excerpt(&entry.text))),
-            )?;
+        let malformed =
+            || entry.error(format!("`{}` is not an index below {length} and a value", excerpt(&entry.text)));
+        let (index, value) = entry.text.split_once(char::is_whitespace).ok_or_else(malformed)?;
+        let slot = index.parse().ok().and_then(|index: usize| values.get_mut(index)).ok_or_else(malformed)?;
         *slot = number(value).map_err(|error| error.at_line(entry.line))?;
     }
     Ok(values)

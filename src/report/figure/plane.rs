@@ -44,10 +44,9 @@ fn panel(area: Area, title: &str, run: &Run) {
         groups.map(|(label, (x, y, standing))| Point { label, marker: marker(standing), x: x.into(), y: y.into() });
     // The optimal ones come last, so that nothing hides them.
     let points = points.sorted_by_key(|point| point.marker == marker(Standing::Optimal)).collect_vec();
-    let x =
-        Axis::around(&format!("pragmatic value {}", forever("Q")), points.iter().flat_map(|p| p.x.ends()), [0.2, 0.35]);
-    let y =
-        Axis::around(&format!("epistemic value {}", forever("EQPO")), points.iter().flat_map(|p| p.y.ends()), [0.2; 2]);
+    let (xs, ys) = (points.iter().flat_map(|point| point.x.ends()), points.iter().flat_map(|point| point.y.ends()));
+    let x = Axis::around(&format!("pragmatic value {}", forever("Q")), xs, [0.2, 0.35]);
+    let y = Axis::around(&format!("epistemic value {}", forever("EQPO")), ys, [0.2; 2]);
     let frame = Frame::draw(area, title, x, y);
     // Q = Q^∞ + EQPO for rewards, and Q^∞ − EQPO for costs.
     let slope = if run.model.sense() == Sense::Cost { 1.0 } else { -1.0 };

@@ -39,10 +39,8 @@ pub fn by_blindness(panels: &[(&str, &Study)]) -> Drawing {
         for (at, area) in area.panels(panels.len(), HEIGHT).enumerate() {
             let (title, study) = panels[at];
             let label = |k: &Blind| if *k == Blind::Forever { "∞".to_owned() } else { k.to_string() };
-            let x = Axis::listing(
-                &sweep_axis_name("observations lost, k", study.by_blindness.horizon - 1),
-                chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label),
-            );
+            let name = sweep_axis_name("observations lost, k", study.by_blindness.horizon - 1);
+            let x = Axis::listing(&name, chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label));
             plot_curves(area, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at]);
             legends[at].draw(area.below(HEIGHT));
         }
@@ -66,10 +64,8 @@ pub fn by_horizon(study: &Study) -> Drawing {
     let left = WIDTH.saturating_sub(map.size().0 + 10).max(WIDTH / 2);
     let legend = Legend::of(&curves, left);
     let open = solutions.iter().any(|solution| solution.possibly_optimal().next().is_some());
-    let key = format!(
-        "●: the only optimal action. ○: optimal, {}",
-        if open { "perhaps in a tie. ?: possibly optimal." } else { "in a tie." }
-    );
+    let ties = if open { "perhaps in a tie. ?: possibly optimal." } else { "in a tie." };
+    let key = format!("●: the only optimal action. ○: optimal, {ties}");
     let own = [&key, ranges(solutions.iter().any(|solution| solution.stop.is_some())), omitted_actions(run)];
     let size = (left + map.size().0 + 10, map.size().1.max(HEIGHT + legend.height()));
     draw(size, &notes(&own, &[run]), |area| {
