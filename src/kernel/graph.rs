@@ -53,7 +53,7 @@ impl<'m> Graph<'m> {
         let last = |node| (0..self.costs.at(0).count).map(|v| self.mean_cost(0, (node, v))).fold(f64::MAX, lesser);
         (self.0.least, self.0.choices, self.0.valuation) = ((0..nodes).map(last).collect(), Vec::new(), None);
         self.0.least.resize(horizon * nodes, 0.0);
-        let ticks = 4 * nodes + self.beliefs.edges.iter().map(|edges| 1 + edges.len()).sum::<usize>();
+        let ticks = self.beliefs.ticks_per_stage();
         for steps in 1..horizon {
             meter.spend(ticks)?;
             for node in 0..expanded {

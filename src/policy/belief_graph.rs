@@ -44,6 +44,12 @@ impl<'m> BeliefGraph<'m> {
         (position, if is_new { 2 * belief.bytes() } else { 0 })
     }
 
+    /// What one stage of value iteration in floats takes.
+    pub fn ticks_per_stage(&self) -> usize {
+        4 * self.nodes.len() + self.edges.iter().map(|edges| 1 + edges.len()).sum::<usize>()
+    }
+
+    /// A move's node and action.
     pub fn parts_of(&self, of: usize) -> (usize, usize) {
         (of / self.model.actions().count(), of % self.model.actions().count())
     }

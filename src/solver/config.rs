@@ -24,8 +24,8 @@ pub enum Technique {
     OuterPoints,
     /// Solving short beliefs around a long one.
     Simplices,
-    /// temp
-    Scouts,
+    /// Solving a short neighbour of a long belief first, so that there are regions to widen.
+    ShortNeighbours,
     /// Backups along random paths, as in HSVI.
     Trials,
     /// Searches from each certain state, which raise the tables.
@@ -43,13 +43,11 @@ pub struct Config {
     pub(super) switched_off: u32,
     #[cfg(test)]
     pub(crate) saboteur: Option<std::sync::Arc<parking_lot::Mutex<super::unit::saboteur::Saboteur>>>,
-    pub(crate) x1: f64,
-    pub(crate) x2: f64,
-    pub(crate) x3: f64,
-    pub(crate) x4: f64,
 
     /// Ticks for each action in the search's first round. That finishes most small questions.
     pub(crate) first_turn: f64,
+    /// Each turn is so many times the last. A search that is cut off repeats a little, and one that overruns wastes more.
+    pub(crate) turn_growth: f64,
     /// Past this many ticks turns grow slowly, so that a time limit finds every value about equally served.
     pub(crate) long_turn: f64,
     /// The most promising action's part of a turn at the exact search. The others mostly reuse its work.
@@ -64,7 +62,9 @@ pub struct Config {
     pub(crate) least_progress: f64,
     /// The exact search seldom ends before a gap has shrunk to this part of its first size.
     pub(crate) nearly_closed: f64,
-    /// For this many ticks a wide gap says nothing, since there has been no time to narrow it.
+    /// Once a gap is this part of the cost, the time is better spent on the exact value.
+    pub(crate) narrow_enough: f64,
+    /// For this many ticks the exact search has its full share, and for half of them it works alone.
     pub(crate) patience: u64,
 
     /// Known plans may be poor, so narrowing relies on only this part of the room that they suggest.
@@ -73,8 +73,6 @@ pub struct Config {
     pub(crate) steps_shared_by_gap: f64,
     /// A trial ends where the discounted gap is this part of the gap at its start.
     pub(crate) trial_depth: f64,
-    /// How often a trial follows the best known plan, which improves plans rather than bounds.
-    pub(crate) trial_caution: f64,
     /// The factor by which a sweep first changes its aim. Work is steep in the aim, so it is small.
     pub(crate) slack_step: f64,
     /// The part of a node's room that an information relaxation may leave open. Finer costs more than searching.
@@ -106,49 +104,42 @@ pub struct Config {
     pub(crate) frontier_lead: usize,
 }
 
-fn env<T: std::str::FromStr>(name: &str, default: T) -> T {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 impl Default for Config {
     fn default() -> Self {
         Self {
-            switched_off: env("OFF", 0),
+            switched_off: 0,
             #[cfg(test)]
             saboteur: None,
-            x1: env("x1", 0.2),
-            x2: env("x2", 1e-4),
-            x3: env("x3", 0.0),
-            x4: env("x4", 1.5),
 
-            first_turn: env("first_turn", 7e5),
-            long_turn: env("long_turn", 2.5e8),
-            focus: env("focus", 0.9),
-            trial_share: env("trial_share", 0.2),
-            sweep_share: env("sweep_share", 0.23),
-            narrowing_share: env("narrowing_share", 0.37),
-            least_share: env("least_share", 0.125),
-            least_progress: env("least_progress", 0.015),
-            nearly_closed: env("nearly_closed", 3e-3),
-            patience: env("patience", 1 << 25),
-            trust: env("trust", 0.8),
-            steps_shared_by_gap: env("steps_shared_by_gap", 12.0),
-            trial_depth: env("trial_depth", 0.25),
-            trial_caution: env("trial_caution", 0.25),
-            slack_step: env("slack_step", 1.2),
-            relaxation_slack: env("relaxation_slack", 0.5),
-            lemma_price: env("lemma_price", 50),
-            entries_per_try: env("entries_per_try", 64),
-            cached_floats: env("cached_floats", 8192),
-            most_exact_states: env("most_exact_states", 48),
-            long_bits: env("long_bits", 256),
-            long_steps: env("long_steps", 128),
-            waste_share: env("waste_share", 0.2),
-            shaping_work: env("shaping_work", 100_000_000),
-            heavy_ticks: env("heavy_ticks", 15_000),
-            short_horizon: env("short_horizon", 17),
-            search_ticks_per_step: env("search_ticks_per_step", 25_000),
-            frontier_lead: env("frontier_lead", 128),
+            first_turn: 7e5,
+            turn_growth: 1.5,
+            narrow_enough: 3e-4,
+            long_turn: 2.5e8,
+            focus: 0.95,
+            trial_share: 0.3,
+            sweep_share: 0.25,
+            narrowing_share: 0.3,
+            least_share: 0.125,
+            least_progress: 0.015,
+            nearly_closed: 3e-3,
+            patience: 1 << 25,
+            trust: 0.9,
+            steps_shared_by_gap: 12.0,
+            trial_depth: 0.25,
+            slack_step: 1.2,
+            relaxation_slack: 0.5,
+            lemma_price: 75,
+            entries_per_try: 64,
+            cached_floats: 8192,
+            most_exact_states: 48,
+            long_bits: 256,
+            long_steps: 128,
+            waste_share: 0.05,
+            shaping_work: 100_000_000,
+            heavy_ticks: 15_000,
+            short_horizon: 17,
+            search_ticks_per_step: 25_000,
+            frontier_lead: 128,
         }
     }
 }

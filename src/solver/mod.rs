@@ -172,15 +172,6 @@ impl<'m> Solver<'m> {
                 &mut self.context.budget.unlimited(),
             )?;
         }
-        if std::env::var("STATS").is_ok() {
-            let stats = &self.context.stats;
-            Activity::ALL.iter().for_each(|a| eprint!("{a:?} {:.1} ", stats.ticks(*a) as f64 / 1e6));
-            Technique::ALL
-                .iter()
-                .filter(|t| stats.uses(**t).0 > 0)
-                .for_each(|t| eprint!("{t:?} {:?} ", stats.uses(*t)));
-            eprintln!("backups {}", stats.backups);
-        }
         // A reduction that had no time left leaves a value open just before the limit.
         let stop = (!q.iter().flatten().all(Value::is_exact)).then(|| stop.unwrap_or(Stop::TimeLimit));
         Ok(ActionValues { q, stop })

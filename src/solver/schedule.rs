@@ -72,7 +72,7 @@ impl<'m> Question<'_, 'm> {
                 break;
             }
             turn *= if turn < context.config.long_turn {
-                context.config.x4
+                context.config.turn_growth
             } else {
                 1.0 + context.config.least_share / 2.0
             };
@@ -92,7 +92,8 @@ impl<'m> Question<'_, 'm> {
         let searched: u64 = others.map(|activity| stats.ticks(activity) - memory.since.ticks(activity)).sum();
         let head_start = config.search_ticks_per_step * self.horizon().saturating_sub(config.short_horizon) as u64;
         let share = (searched as f64 * config.least_share / 2.0 - earlier as f64) / self.stages.len() as f64;
-        (head_start as f64 + share) as u64
+        // At a very long horizon it is taken in step with the search, so that a graph which never closes starves nothing.
+        (head_start.min(config.long_turn as u64 / 2 + searched) as f64 + share) as u64
     }
 
     fn grow(&self, graphs: &mut [Option<BeliefGraph<'_>>], allowance: u64, context: &mut Context) {

@@ -94,6 +94,9 @@ fn ten_thousand_sabotaged_runs_give_no_false_value() {
             let ending = match found {
                 Err(error) => {
                     assert!(error.is_internal() && is_touched, "model {seed}, run {number}: {error}");
+                    // The last checks catch only a kernel that has already proved something false.
+                    let is_late = ["above its upper bound", "outside its own bounds", "fewer observations"];
+                    assert!(!is_late.iter().any(|words| error.to_string().contains(words)), "model {seed}: {error}");
                     Ending::InternalError
                 }
                 _ if !is_touched => Ending::Untouched,

@@ -101,6 +101,7 @@ impl Config {
         Self {
             first_turn,
             search_ticks_per_step,
+            patience: 0,
             lemma_price: 5,
             heavy_ticks: 500,
             short_horizon: 2,

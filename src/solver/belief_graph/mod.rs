@@ -64,6 +64,8 @@ impl<'m> BeliefGraph<'m> {
             }
             if expanded < self.size.min(nodes) {
                 graph.grow(&mut meter);
+            } else if meter.ticks() + (horizon * graph.beliefs.ticks_per_stage()) as u64 > ticks {
+                break;
             } else if graph.close(&mut meter).is_some() {
                 budget.hold(bytes);
                 break;

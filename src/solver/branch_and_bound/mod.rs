@@ -27,23 +27,24 @@ pub struct BranchAndBound {
     tasks: Vec<Task>,
     /// The gap that the last sweep left in each entry, for each discounted step.
     slack: Option<f64>,
-    has_begun: bool,
 }
 
-/// One round, with about `turn` ticks for each open value at the exact search. The first round has nothing else.
+/// One round, with about `turn` ticks for each open value at the exact search.
 pub fn round(searches: &mut [BranchAndBound], store: &mut Store<'_>, turn: f64, context: &mut Context) {
     // Under a work limit every value still gets its turn.
     let open: usize = searches.iter().map(BranchAndBound::open).sum();
     let ticks = turn.min(context.budget.ticks_left().div_ceil(2 * open.max(1) as u64) as f64);
-    // Threads cost more than they save on a question of a few turns.
-    let is_worth_threads = open > 0 && context.budget.spent() as f64 + ticks >= 6.0 * context.config.first_turn;
-    context.threads.clone().run(is_worth_threads, |is_parallel| {
+    // Most questions are answered in a turn or two, before threads or enclosures could pay.
+    let (spent, config) = (context.budget.spent(), &store.config);
+    let (shares, encloses) = (
+        open > 0 && (spent as f64 >= config.first_turn || turn > 2.0 * config.first_turn),
+        2 * spent >= config.patience || ticks < turn,
+    );
+    context.threads.clone().run(shares, |is_parallel| {
         store.is_parallel = is_parallel;
-        let mut swept = vec![false; store.stages.len()];
-        for search in searches.iter_mut() {
-            if std::mem::replace(&mut search.has_begun, true) {
-                search.enclose(store, ticks, &mut swept, context);
-            }
+        if encloses {
+            let mut swept = vec![false; store.stages.len()];
+            searches.iter_mut().for_each(|search| search.enclose(store, ticks, &mut swept, context));
         }
         searches.iter_mut().for_each(|search| search.solve(store, ticks, context));
     });
@@ -60,7 +61,7 @@ impl BranchAndBound {
                 .collect()
         };
         let tasks = context.search(store, (Activity::Tables, 0.0), |search| search.at(&root, first));
-        Self { root, tasks, slack: None, has_begun: false }
+        Self { root, tasks, slack: None }
     }
 
     /// How many values are not exact yet.

@@ -25,7 +25,7 @@ pub struct Task {
 impl Task {
     pub fn new(bounds: Bounds, noise: f64) -> Self {
         let (first_gap, action) = (bounds.gap(), bounds.proved.action.unwrap_or_default() as usize);
-        let (trial_share, narrowing_share, pass) = (0.125, 1.0, (first_gap, 0.5));
+        let (trial_share, narrowing_share, pass) = (1.0, 1.0, (first_gap, 0.5));
         Self { bounds, exact: None, trial_share, narrowing_share, action, first_gap, noise, pass }
     }
 
@@ -36,13 +36,13 @@ impl Task {
     /// The exact search shows no progress until it ends, so its share goes by how much of the first gap is left.
     pub fn exact_share(&self, config: &Config) -> f64 {
         let is_wide = self.can_narrow() && self.bounds.gap() > config.nearly_closed * self.first_gap;
-        if is_wide { (config.nearly_closed * self.first_gap / self.bounds.gap()).max(config.x1) } else { 1.0 }
+        if is_wide { (config.nearly_closed * self.first_gap / self.bounds.gap()).max(config.least_share) } else { 1.0 }
     }
 
     fn next_share(&self, share: f64, gap_before: f64, config: &Config) -> f64 {
         let is_progress = gap_before - self.bounds.gap() > config.least_progress * gap_before;
-        // Past this, the time is better spent on the exact value.
-        let is_narrow = self.bounds.gap() < config.x2 * self.bounds.best.cost;
+
+        let is_narrow = self.bounds.gap() < config.narrow_enough * self.bounds.best.cost;
         if is_progress && !is_narrow { 1.0 } else { config.least_share.max(share / 2.0) }
     }
 
@@ -99,8 +99,6 @@ impl Task {
         }
         // The kernel will need the plan's α-vector, and there may be no time for that at the end.
         at.node.kernel.alpha_vector(self.bounds.best.plan, &mut search.meter);
-        // While the exact search has far to go, narrowing is the only work that shows.
-        let is_only_work = self.exact_share(config) < config.x3;
-        self.narrowing_share = if is_only_work { 1.0 } else { self.next_share(self.narrowing_share, before, config) };
+        self.narrowing_share = self.next_share(self.narrowing_share, before, config);
     }
 }

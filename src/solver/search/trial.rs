@@ -35,9 +35,7 @@ impl Search<'_> {
         self.meter.spend(0)?;
         let child = ahead.source.child(chosen, &mut self.meter)?;
         self.descend(&child, ahead.views[chosen], |search, at| {
-            let (before, optimistic) = search.back_up(at);
-            let is_cautious = random.random::<f64>() < search.config.trial_caution;
-            let action = if is_cautious { search.kernel.plans.get(before.best.plan).action } else { optimistic };
+            let (_, action) = search.back_up(at);
             search.follow(at, action, negligible, random);
             let (mut after, _) = search.back_up(at);
             search.keep(at, &mut after).map(drop)

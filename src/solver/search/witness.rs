@@ -27,6 +27,9 @@ use crate::solver::config::Technique;
 /// The share of a belief that floats must fill before whole numbers are tried. The rest could be rounding.
 const NEARLY_ALL: f64 = 1.0 - 1e-11;
 
+/// A new point is 2^-n away from the belief, for the first n here that keeps the plan best.
+const NEARNESSES: [usize; 4] = [2, 4, 8, 16];
+
 /// Points, and the multipliers that mix them into a belief.
 type Mixture<P> = Vec<(P, UBig)>;
 
@@ -35,7 +38,7 @@ impl Search<'_> {
         let (table, weights) = (&at.view.table, &at.node.weights);
         let fits = (2..=self.config.most_exact_states).contains(&weights.len());
         (fits && !at.node.faint && self.config.uses(Technique::WitnessRegions)).then_some(())?;
-        self.scout(at);
+        self.solve_short_neighbour(at);
         table.is_worth_trying(&table.regions, self.config).then_some(())?;
         let (start, known) = (self.meter.ticks(), table.read()?);
         let (region, plan) = known.regions.best(weights, self.kernel.simd, &mut self.meter)?;
@@ -114,13 +117,13 @@ impl Search<'_> {
     ///
     /// Regions appear only once a path has been solved to the end, and on the way there a belief would grow with every
     /// step. After the neighbour, the belief's own outcomes find regions.
-    fn scout(&mut self, at: At<'_>) {
-        let is_due = self.config.uses(Technique::Scouts)
+    fn solve_short_neighbour(&mut self, at: At<'_>) {
+        let is_due = self.config.uses(Technique::ShortNeighbours)
             && self.is_long_run(at)
             && at.node.stage.key.0.is_multiple_of(LEMMA_INTERVAL);
         if is_due && self.best_region(at, &at.node.weights).is_none() && self.is_long(at) {
             self.solve_as_lemma(at, on_support(at, shortened(&at.node.weights)));
-            self.stats.note(Technique::Scouts, true);
+            self.stats.note(Technique::ShortNeighbours, true);
         }
     }
 
@@ -139,7 +142,7 @@ impl Search<'_> {
         self.meter.charge(40 * middle.len() * points.len());
         let level = middle.iter().sum::<UBig>().bit_len() - bits(belief);
         let multipliers = points.iter().map(|point| UBig::ONE << (longest - bits(point))).collect_vec();
-        let outer = [3, 5, 7].into_iter().find_map(|nearness| {
+        let outer = NEARNESSES.into_iter().find_map(|nearness| {
             let weights = belief.weights().iter().zip(&middle).map(|((_, weight), middle)| {
                 let scaled = weight << (level + nearness);
                 (scaled > middle << 1).then(|| scaled - middle)
@@ -155,7 +158,7 @@ impl Search<'_> {
     /// Points with short weights all around the belief, each with a little more of one state.
     fn simplex(&mut self, at: At<'_>, plan: PlanId) -> Option<Mixture<Belief>> {
         let centre = shortened(&at.node.weights);
-        let corners: Vec<_> = [1, 4, 8, 12, 16].into_iter().find_map(|nearness| {
+        let corners: Vec<_> = NEARNESSES.into_iter().find_map(|nearness| {
             let corner = |raised: usize| {
                 let weight = |state: usize| &centre[state] * ((1u32 << nearness) + u32::from(state == raised));
                 Some(on_support(at, (0..centre.len()).map(weight))).filter(|corner| self.is_promising(at, corner, plan))

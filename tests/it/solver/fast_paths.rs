@@ -153,12 +153,12 @@ fn interpolation_and_sweeps_are_used_and_checked() {
 fn witness_regions_solve_what_interpolation_can_only_enclose() {
     // The optimal policy alone has 2^30 beliefs.
     let model = wearing_machine().model();
-    let run = |technique| {
-        let mut solver = Solver::with_config(&model, &Limits::work(2_000_000), Config::default().without(technique));
+    let run = |config| {
+        let mut solver = Solver::with_config(&model, &Limits::work(2_000_000), config);
         (ask_and_check(&mut solver, 30, &[Blind::NEVER]).stop, solver.stats().uses(Technique::WitnessRegions).1 > 0)
     };
-    assert_eq!(run(Technique::Interpolation), (None, true));
-    assert_eq!(run(Technique::WitnessRegions), (Some(Stop::WorkLimit), false));
+    assert_eq!(run(Config::default()), (None, true));
+    assert_eq!(run(Config::default().without(Technique::WitnessRegions)), (Some(Stop::WorkLimit), false));
 }
 
 #[test]

@@ -40,8 +40,8 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn certain_moves(dense in without_chance(models(SMALL)), horizon in 30..50usize) {
-        confirm(&dense.model(), horizon, &[&ALL_KINDS[..], &[Blind::Steps(horizon - 1)]].concat());
+    fn certain_moves(dense in without_chance(models(SMALL)), horizon in 90..120usize) {
+        confirm(&dense.model(), horizon, &[&ALL_KINDS[..], &[Blind::Steps(12)]].concat());
     }
 
     #[test]
