@@ -125,6 +125,27 @@ def depth(_: Path) -> Rows:
         yield row + [""] * (7 - len(row))
 
 
+def baseline(_: Path) -> Rows:
+    """Every time in the depth table, against another build of evpo. The two take turns."""
+    if "EVPO_BASELINE" not in os.environ:
+        print("The baseline is skipped: EVPO_BASELINE must be the path of another evpo.")
+        return
+    yield ["Model", "h", "Baseline", "evpo", "Ratio"]
+    ratios = []
+    for case in CASES:
+        for horizon in dict.fromkeys([case.base, case.deep]):
+            words = ["solve", str(case.path()), "-H", str(horizon), "--blind", "none", "--format", "json"]
+            runs: list[Run] = []
+            while len(runs) < 42 and sum(run.seconds for run in runs) < 2:
+                runs += [run_once([str(program), *words]) for program in (os.environ["EVPO_BASELINE"], EVPO)]
+            theirs, ours = median(runs[::2]), median(runs[1::2])
+            if json.loads(theirs.output)["actions"] != json.loads(ours.output)["actions"]:
+                sys.exit(f"the baseline's values differ on {case.name}")
+            ratios.append(ours.seconds / theirs.seconds)
+            yield [case.name, horizon, theirs.time(), ours.time(), f"{ratios[-1]:.2f}"]
+    yield ["geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.2f}"]
+
+
 def storm(folder: Path) -> Rows:
     if importlib.util.find_spec("stormpy") is None:
         print("Storm is skipped: `pip install stormpy==2.0.0` installs it.")
@@ -179,19 +200,21 @@ def certificates(folder: Path) -> Rows:
     yield ["Model", "h", "Solve", "Solve and write", "Size", "Verify"]
     path = folder / "certificate"
     for case in CASES:
-        plain, writing = solve(case.path(), case.base), solve(case.path(), case.base, "--certificate", path)
-        size = f"{path.stat().st_size / 1e6:.2f} MB"
-        yield [case.name, case.base, plain.time(), writing.time(), size, run(EVPO, "verify", path).time()]
+        for horizon in dict.fromkeys([case.base, case.deep]):
+            plain, writing = solve(case.path(), horizon), solve(case.path(), horizon, "--certificate", path)
+            size = f"{path.stat().st_size / 1e6:.2f} MB"
+            verified = run(EVPO, "verify", path).time() if horizon == case.base else ""
+            yield [case.name, horizon, plain.time(), writing.time(), size, verified]
 
 
 def threads(_: Path) -> Rows:
     yield ["Model", "h", "One thread", "Two threads", "Ratio"]
-    bushy = [(case.name, case.deep) for case in CASES if case.deep > case.base]
-    bushy += [("machine", 27), ("query.s2", 15), ("tag-avoid", 15)]
-    long = [("bridge-repair", 3000), ("ejs2", 3000), ("1d.noisy", 500), ("paint.95", 20000), ("tiger.95", 40000)]
-    unseen = [("cheese.95", 56), ("4x4.95", 2500)]
+    bushy = [("4x3.95", 50), ("hallway", 7), ("network", 60), ("bridge-repair", 1000)]
+    bushy += [("query.s2", 14), ("tag-avoid", 14)]
+    long = [("ejs2", 2000), ("1d.noisy", 400)]
+    unseen = [("cheese.95", 52)]
     searches: list[tuple[str, object, int, str, list[str]]] = [
-        ("noisy grid, σ = 1/2", "noisy-grid", 10, "none", ["--set", "sigma=1/2"]),
+        ("noisy grid, σ = 1/2", "noisy-grid", 9, "none", ["--set", "sigma=1/2"]),
         *((name, classic(name), horizon, "none", []) for name, horizon in bushy + long),
     ]
     searches += [(f"{name}, Q and Q^∞", classic(name), horizon, "inf", []) for name, horizon in unseen]
@@ -223,7 +246,7 @@ def noisy_grid(_: Path) -> Rows:
 
 TABLES: dict[str, Callable[[Path], Rows]] = {
     table.__name__.replace("_", "-"): table
-    for table in [depth, storm, pomdp_solve, blind, noisy_grid, threads, certificates, growth]
+    for table in [depth, baseline, storm, pomdp_solve, blind, noisy_grid, threads, certificates, growth]
 }
 
 

@@ -73,16 +73,14 @@ impl Kernel<'_> {
     /// Encloses an action's gain between a `bound` and a `plan` that begins with it. Lean: `claim_sound`.
     pub fn enclose(&self, root: &Root, bound: &Bound, plan: PlanId, meter: &mut Meter<'_>) -> Answer {
         let action = self.plans.get(plan).action;
-        require(
-            (bound.node, bound.action) == (root.id, Some(action as u32)),
-            "a bound or a plan is for another action",
-        );
+        require((bound.node, bound.action) == (root.id, Some(action as u32)), "a plan is for another action");
         let known = bound.solution.filter(|(optimal, _)| *optimal == plan).map(|(_, upper)| upper);
         let most = known.unwrap_or_else(|| self.rounding.above(self.node(root, meter).plan_cost(plan, meter)));
         root.answer((self.model, &self.costs), action, (bound.lower, most), None)
     }
 
     /// The exact gain of an action that is solved. `None` when it is not, or a limit leaves no room.
+    /// Lean: `claim_sound`.
     pub fn evaluate(&self, root: &Root, bound: &Bound, meter: &mut Meter<'_>) -> Option<Answer> {
         require(bound.node == root.id && self.stage_of(root) > 0, "a bound is about another belief");
         let ((plan, most), action, integers) = (bound.solution?, bound.action? as usize, self.plans.integers(meter)?);

@@ -146,6 +146,7 @@ impl<'a> Backup<'a> {
     }
 
     /// C(b, a) = cost(b, a) + γ Σ_o P(o | b, a) C(b^{a,o}), where each of `later` carries its probability.
+    /// Lean: `cost_succ`.
     #[inline]
     fn total(&self, later: impl Iterator<Item = f64>) -> f64 {
         self.immediate + self.node.kernel.dynamics().discount * later.sum::<f64>()
@@ -176,7 +177,7 @@ impl<'a> Backup<'a> {
 
 impl Choice<'_> {
     /// Takes in a bound on one action. Of two solved actions it keeps the better, and of equals the first, so that
-    /// plans repeat. `None` when the meter runs out.
+    /// plans repeat. `None` when the meter runs out. Lean: `optimal_of_actions`.
     pub fn offer(&mut self, mut new: Bound, meter: &mut Meter<'_>) -> Option<()> {
         require(new.node == self.node.id, "a bound is about another belief");
         let (action, node) = (new.action.expect("the bound is on one action") as usize, self.node);
@@ -214,7 +215,9 @@ impl Choice<'_> {
     fn note(&mut self, action: usize, lower: f64, term: Term) {
         if lower > self.lowers[action] {
             self.0.lowers[action] = lower;
-            self.0.terms.get_mut(action).map(|own| *own = term).unwrap_or_default();
+            if let Some(own) = self.0.terms.get_mut(action) {
+                *own = term;
+            }
         }
     }
 

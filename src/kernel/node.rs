@@ -121,7 +121,7 @@ impl<'a> Node<'a> {
         Some(self.belief.get_or_init(|| belief.into()))
     }
 
-    /// No cost is negative.
+    /// Lean: `cost_nonneg`.
     pub fn no_bound(&self) -> Bound {
         Bound::new(self.id, None, 0.0, Term::TABLE)
     }

@@ -25,10 +25,8 @@ impl Stage {
 impl Kernel<'_> {
     /// Opens a stage, once the one after it is open. A table that is cut short is weak, but true.
     pub fn open(&mut self, key: StageKey, meter: &mut Meter<'_>) {
-        require(
-            key.1 <= key.0 && key.0 <= self.costs.horizon && !self.positions.contains_key(&key),
-            "no such new stage",
-        );
+        let is_stage = key.1 <= key.0 && key.0 <= self.costs.horizon;
+        require(is_stage && !self.positions.contains_key(&key), "no such new stage");
         let (next, table) = (self.positions[&after(key)], self.costs.at(key.0).clone());
         meter.hold(size_of_val(&*table.lanes) + 2 * size_of::<Stage>());
         self.0.positions.insert(key, self.0.stages.len());
@@ -67,11 +65,9 @@ impl Kernel<'_> {
                     }
                     let each = sums.chunks(blocks).map(|sums| sums.iter().map(least).fold(f64::INFINITY, f64::min));
                     let cost = costs.get(action, state) + dynamics.discount * each.sum::<f64>();
-                    now.table.set(
-                        action,
-                        state,
-                        now.table.get(action, state).max(if cost < TINY { 0.0 } else { cost }),
-                    );
+                    if cost >= TINY && cost > now.table.get(action, state) {
+                        now.table.set(action, state, cost);
+                    }
                     seen.drain(..).for_each(|observation| slots[observation] = usize::MAX);
                     sums.clear();
                     meter.spend(10 + 2 * products)?;

@@ -25,7 +25,7 @@ pub struct Claim<'a> {
     pub blind: Blind,
     pub stage: StageKey,
     pub action: usize,
-    pub value: &'a Value,
+    pub value: Value,
     /// `None` when a limit came before any search. The claim then holds for any plan and for the checker's own table.
     pub reasons: Option<&'a (PlanId, Term)>,
 }

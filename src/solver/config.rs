@@ -46,7 +46,7 @@ pub struct Config {
 
     /// Ticks for each action in the search's first round. That finishes most small questions.
     pub(crate) first_turn: f64,
-    /// Each turn is so many times the last. A search that is cut off repeats a little, and one that overruns wastes more.
+    /// Each turn is so many times the last. Slower growth repeats more, and faster growth overshoots more.
     pub(crate) turn_growth: f64,
     /// Past this many ticks turns grow slowly, so that a time limit finds every value about equally served.
     pub(crate) long_turn: f64,
@@ -156,6 +156,15 @@ impl Config {
     #[inline(always)]
     pub(crate) fn exposed<T>(&self, value: T) -> T {
         value
+    }
+
+    /// The ticks for each value in each round.
+    pub(crate) fn turns(&self, horizon: usize) -> impl Iterator<Item = f64> + use<> {
+        let Self { first_turn, turn_growth, long_turn, least_share, search_ticks_per_step, .. } = *self;
+        let first = first_turn + least_share * (search_ticks_per_step * horizon as u64) as f64;
+        let longer =
+            move |turn: &f64| turn + turn * if *turn < long_turn { turn_growth - 1.0 } else { least_share / 2.0 };
+        std::iter::successors(Some(first), move |turn| Some(longer(turn)))
     }
 
     pub(crate) fn uses(&self, technique: Technique) -> bool {

@@ -15,6 +15,8 @@ pub struct Context {
     pub config: Config,
     pub budget: Budget,
     pub threads: Threads,
+    /// The work that a question's tables may take besides the work limit, and what they may once that has not sufficed.
+    pub table_work: [Option<u64>; 2],
     pub stats: Stats,
 }
 

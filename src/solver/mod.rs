@@ -38,6 +38,9 @@ use crate::model::{Belief, Model};
 use crate::number::{Exact, Value};
 use crate::policy::StageKey;
 
+/// Where a certificate goes, if one is wanted.
+type Sink<'a> = Option<&'a mut dyn Write>;
+
 /// Solves one model. It remembers its work, so ask one solver all the questions about a model, longest horizon first.
 pub struct Solver<'m> {
     model: &'m Model,
@@ -45,8 +48,7 @@ pub struct Solver<'m> {
     deadline: Option<Instant>,
     /// How many questions share the time that is left.
     sharers: u32,
-    /// The work that a question's tables may take.
-    table_work: Option<u64>,
+
     context: Context,
     memory: Memory<'m>,
 }
@@ -61,9 +63,9 @@ impl<'m> Solver<'m> {
     pub fn with_config(model: &'m Model, limits: &Limits, config: Config) -> Self {
         // With threads, where a work limit falls would depend on timing.
         let (budget, threads) = (Budget::new(limits), Threads::new(limits.work.map_or(limits.threads, |_| Some(1))));
-        let (deadline, table_work) = (budget.deadline, limits.preparation_work());
-        let context = Context { config, budget, threads, stats: Stats::default() };
-        Self { model, limits: limits.clone(), deadline, sharers: 1, table_work, context, memory: Memory::default() }
+        let (deadline, table_work) = (budget.deadline, [limits.preparation_work(), limits.work]);
+        let context = Context { config, budget, threads, table_work, stats: Stats::default() };
+        Self { model, limits: limits.clone(), deadline, sharers: 1, context, memory: Memory::default() }
     }
 
     /// The model being solved.
@@ -116,13 +118,7 @@ impl<'m> Solver<'m> {
     }
 
     /// A step that the kernel refuses, or any other panic in an engine, is an internal error.
-    fn answer(
-        &mut self,
-        belief: &Belief,
-        horizon: usize,
-        blind: &[Blind],
-        out: Option<&mut dyn Write>,
-    ) -> Result<ActionValues> {
+    fn answer(&mut self, belief: &Belief, horizon: usize, blind: &[Blind], out: Sink) -> Result<ActionValues> {
         check_horizon(horizon)?;
         self.model.check_belief(belief)?;
         catch_unwind(AssertUnwindSafe(|| self.try_answer(belief, horizon, blind, out))).unwrap_or_else(|panic| {
@@ -132,77 +128,39 @@ impl<'m> Solver<'m> {
         })
     }
 
-    fn try_answer(
-        &mut self,
-        belief: &Belief,
-        horizon: usize,
-        blind: &[Blind],
-        out: Option<&mut dyn Write>,
-    ) -> Result<ActionValues> {
+    fn try_answer(&mut self, belief: &Belief, horizon: usize, blind: &[Blind], out: Sink) -> Result<ActionValues> {
         let stage_of = |k: Blind| (horizon, if let Blind::Steps(steps) = k { steps.min(horizon) } else { horizon });
         let stages = blind.iter().map(|k| stage_of(*k)).sorted().dedup().collect_vec();
-        let (findings, stop) =
-            if stages.is_empty() { Default::default() } else { self.run(belief, &stages, out.is_some()) };
-        let row_of = |stage: StageKey| findings[stages.partition_point(|other| *other < stage)].iter().enumerate();
-        let gains =
-            |stage| row_of(stage).map(move |(action, found): (_, &Finding)| found.answer.gain(belief, stage, action));
-        for action in 0..self.model.actions().count() {
-            check_order(
-                stages.iter().zip(&findings).map(|(stage, row)| row[action].answer.gain(belief, *stage, action)),
-            )?;
-        }
-        let own_sense = |k: &Blind| gains(stage_of(*k)).map(|gain| self.model.sense().gain(gain.clone())).collect();
-        let q: Vec<Vec<Value>> = blind.iter().map(own_sense).collect();
+        let (findings, stop) = stages.first().map_or_default(|_| self.run(belief, &stages, out.is_some()));
+        let found = |stage, action: usize| &findings[stages.partition_point(|other| *other < stage)][action];
+        let gain = |stage, action| found(stage, action).answer.gain(belief, stage, action);
+        let actions = 0..self.model.actions().count();
+        actions.clone().try_for_each(|action| check_order(stages.iter().map(|stage| gain(*stage, action))))?;
+        let value = |k: Blind, action| self.model.sense().gain(gain(stage_of(k), action).clone());
+        let q = blind.iter().map(|k| actions.clone().map(|action| value(*k, action)).collect_vec()).collect_vec();
         if let Some((out, store)) = out.zip(self.memory.store.as_ref()) {
-            let claims = blind.iter().zip(&q).unique_by(|(k, _)| **k).flat_map(|(&blind, values)| {
-                let stage = stage_of(blind);
-                row_of(stage).map(move |(action, found)| Claim {
-                    blind,
-                    stage,
-                    action,
-                    value: &values[action],
-                    reasons: found.reasons.as_ref(),
-                })
+            let claims = blind.iter().unique().cartesian_product(actions).map(|(&blind, action)| {
+                let (stage, value) = (stage_of(blind), value(blind, action));
+                Claim { blind, stage, action, value, reasons: found(stage, action).reasons.as_ref() }
             });
-            certificate::write(
-                out,
-                store,
-                (belief, horizon),
-                &claims.collect_vec(),
-                &mut self.context.budget.unlimited(),
-            )?;
+            let meter = &mut self.context.budget.unlimited();
+            certificate::write(out, store, (belief, horizon), &claims.collect_vec(), meter)?;
         }
-        // A reduction that had no time left leaves a value open just before the limit.
-        let stop = (!q.iter().flatten().all(Value::is_exact)).then(|| stop.unwrap_or(Stop::TimeLimit));
-        Ok(ActionValues { q, stop })
+        Ok(ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q })
     }
 
     fn run(&mut self, belief: &Belief, stages: &[StageKey], recording: bool) -> (Vec<Vec<Finding>>, Option<Stop>) {
         let deadline = self.share_of_time(self.sharers);
         self.sharers = 1;
-        let is_unfit = |store: &store::Store<'_>| {
-            store.kernel.costs.horizon < stages[0].0 || store.kernel.recorder.is_on != recording
-        };
-        let budget = &self.context.budget;
-        if !budget.fits(budget.memory_used() as usize) || self.memory.store.as_ref().is_some_and(is_unfit) {
+        let is_crowded = !self.context.budget.fits(self.context.budget.memory_used() as usize);
+        if is_crowded || self.memory.store.as_ref().is_some_and(|store| !store.serves(stages[0].0, recording)) {
             self.forget();
         }
-        let question = Question {
-            model: self.model,
-            belief: Arc::new(belief.clone()),
-            stages,
-            recording,
-            table_work: self.table_work,
-        };
+        let question = Question { model: self.model, belief: Arc::new(belief.clone()), stages, recording };
         loop {
-            let (is_fresh, tables) =
-                (self.memory.since == self.context.stats, self.context.stats.work(Activity::Tables));
+            let is_fresh = self.memory.is_fresh();
             self.context.budget.begin(deadline, self.limits.work);
             let (findings, stop) = question.run(&mut self.memory, &mut self.context);
-            if self.table_work.is_some_and(|allowed| self.context.stats.work(Activity::Tables) - tables >= allowed) {
-                // Otherwise each of many questions would spend all of that in vain.
-                self.table_work = self.limits.work;
-            }
             // What earlier questions left must not make this one worse than it would be alone.
             if is_fresh || stop != Some(Stop::MemoryLimit) {
                 return (self.context.config.exposed(findings), stop);
@@ -212,7 +170,7 @@ impl<'m> Solver<'m> {
     }
 
     fn forget(&mut self) {
-        self.memory = Memory { store: None, since: self.context.stats.clone() };
+        self.memory = Memory::default();
         self.context.budget.release(self.context.budget.memory_used() as usize);
     }
 }

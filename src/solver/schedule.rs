@@ -2,7 +2,10 @@
 //!
 //! Each stage that is asked about has a graph of beliefs and a search. At a long horizon the graph has a head start. If
 //! that is not enough it goes on with a small share beside the search, until it closes or its beliefs multiply. A
-//! closed graph is sure to finish, so it ends the search at its stage. No engine ever starts again from nothing.
+//! closed graph is sure to finish, so it ends the search at its stage.
+//!
+//! Graphs keep nothing for later questions, and the search keeps everything. So once graphs have taken more work than
+//! the search, it gets a round before them, and it stays first for as long as it answers.
 
 use std::sync::Arc;
 
@@ -12,7 +15,7 @@ use super::belief_graph::BeliefGraph;
 use super::branch_and_bound::{BranchAndBound, round};
 use super::config::Technique;
 use super::engine::{Context, Finding};
-use super::stats::{Activity, Stats};
+use super::stats::Activity;
 use super::store::Store;
 use crate::budget::Stop;
 use crate::kernel::Answer;
@@ -23,8 +26,17 @@ use crate::policy::StageKey;
 #[derive(Default)]
 pub struct Memory<'m> {
     pub store: Option<Store<'m>>,
-    /// The statistics when this was new.
-    pub since: Stats,
+    /// The ticks of the graphs that closed, of those that did not, and of the search.
+    closed: u64,
+    lost: u64,
+    searched: u64,
+    has_search_answered: bool,
+}
+
+impl Memory<'_> {
+    pub fn is_fresh(&self) -> bool {
+        self.closed + self.lost + self.searched == 0
+    }
 }
 
 pub struct Question<'q, 'm> {
@@ -33,74 +45,58 @@ pub struct Question<'q, 'm> {
     /// With one horizon, in order of increasing blindness.
     pub stages: &'q [StageKey],
     pub recording: bool,
-    /// The work that the first tables may take besides the work limit.
-    pub table_work: Option<u64>,
 }
 
 impl<'m> Question<'_, 'm> {
     /// The findings for each stage and within it each action, and the limit that was reached.
     pub fn run(&self, memory: &mut Memory<'m>, context: &mut Context) -> (Vec<Vec<Finding>>, Option<Stop>) {
-        let earlier = context.stats.ticks(Activity::BeliefGraph) - memory.since.ticks(Activity::BeliefGraph);
-        let has_graph = context.config.uses(Technique::BeliefGraph) && self.horizon() > context.config.short_horizon;
-        let new_graph = |stage: &StageKey| has_graph.then(|| BeliefGraph::new(self.model, &self.belief, *stage));
-        let mut graphs = self.stages.iter().map(new_graph).collect_vec();
-        let (mut searches, mut turn, mut stop) = (
-            None::<Vec<BranchAndBound>>,
-            context.config.first_turn
-                + context.config.least_share * (context.config.search_ticks_per_step * self.horizon() as u64) as f64,
-            None,
-        );
-        while stop.is_none() {
-            self.grow(&mut graphs, self.graph_allowance(earlier, memory, context), context);
-            let is_closed = |stage: StageKey| {
-                graphs.iter().flatten().any(|graph| graph.graph.root.stage == stage && graph.is_closed())
-            };
-            if searches.is_none() {
-                let open = self.stages.iter().copied().filter(|stage| !is_closed(*stage)).collect_vec();
-                searches = self.start_searches(&open, memory, context).inspect_err(|limit| stop = Some(*limit)).ok();
+        let (config, mut graphs) = (context.config.clone(), self.stages.iter().map(|_| None).collect_vec());
+        let head_start = config.search_ticks_per_step * self.horizon().saturating_sub(config.short_horizon) as u64;
+        let mut is_untried = config.uses(Technique::BeliefGraph) && head_start > 0;
+        let is_search_first = memory.has_search_answered || memory.closed > head_start + memory.searched;
+        let (before, mut searches, mut refusal) = (context.stats.ticks(Activity::BeliefGraph), None, None);
+        for (number, turn) in config.turns(self.horizon()).enumerate() {
+            // A very long head start is taken in step with the search, so a graph that never closes starves nothing.
+            let lead = head_start.min(config.long_turn as u64 / 2 + memory.searched) as f64;
+            let share = memory.searched as f64 * config.least_share / 2.0 - memory.lost as f64;
+            let allowance = (lead + share / self.stages.len() as f64) as u64;
+            if is_untried && allowance >= config.search_ticks_per_step && (number > 0 || !is_search_first) {
+                let graph = |stage: &StageKey| Some(BeliefGraph::new(self.model, &self.belief, *stage));
+                (graphs, is_untried) = (self.stages.iter().map(graph).collect(), false);
             }
-            if let Some((searches, store)) = searches.as_mut().zip(memory.store.as_mut()) {
-                searches.retain(|search| search.open() == 0 || !is_closed(search.root.stage));
+            for slot in &mut graphs {
+                let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, context));
+                context.budget.release(hopeless.map_or(0, |graph| graph.bytes));
+            }
+            let mut closed = graphs.iter_mut().flatten().filter(|graph| graph.is_closed()).collect_vec();
+            let is_open = |stage: &StageKey| closed.iter().all(|graph| graph.graph.root.stage != *stage);
+            let start = context.budget.spent();
+            let searches = searches.get_or_insert_with(|| {
+                let open = self.stages.iter().copied().filter(is_open).collect_vec();
+                self.start_searches(&open, memory, context)
+                    .inspect_err(|stop| refusal = Some(*stop))
+                    .unwrap_or_default()
+            });
+            searches.retain(|search| search.open() == 0 || is_open(&search.root.stage));
+            if let Some(store) = &mut memory.store {
                 round(searches, store, turn, context);
             }
-            let mut is_finished = searches.as_ref().is_some_and(|all| all.iter().all(|search| search.open() == 0));
-            for graph in graphs.iter_mut().flatten().filter(|graph| graph.is_closed() && !graph.is_exact()) {
-                graph.evaluate(turn * self.model.actions().count() as f64, context);
-                is_finished &= graph.is_exact();
-            }
-            if is_finished {
+            memory.searched += context.budget.spent() - start;
+            closed.retain_mut(|graph| !graph.evaluate(turn * self.model.actions().count() as f64, context));
+            if closed.is_empty() && searches.iter().all(|search| search.open() == 0) || context.budget.stop().is_some()
+            {
                 break;
             }
-            turn *= if turn < context.config.long_turn {
-                context.config.turn_growth
-            } else {
-                1.0 + context.config.least_share / 2.0
-            };
-            stop = stop.or(context.budget.stop());
         }
-        (self.findings(graphs, searches.unwrap_or_default(), memory, context), stop)
+        let (searches, stop) = (searches.unwrap_or_default(), refusal.or(context.budget.stop()));
+        let closed: u64 = graphs.iter().flatten().filter(|graph| graph.is_closed()).map(|graph| graph.spent).sum();
+        memory.lost += context.stats.ticks(Activity::BeliefGraph) - before - closed;
+        (memory.closed, memory.has_search_answered) = (memory.closed + closed, closed == 0 && stop.is_none());
+        (self.findings(graphs, searches, memory, context), stop)
     }
 
     fn horizon(&self) -> usize {
         self.stages[0].0
-    }
-
-    /// The ticks that each graph may have had by now. Graphs keep nothing for later questions and the search does, so
-    /// what they took for `earlier` ones counts against them.
-    fn graph_allowance(&self, earlier: u64, memory: &Memory<'_>, Context { config, stats, .. }: &Context) -> u64 {
-        let others = Activity::ALL.iter().copied().filter(|activity| *activity != Activity::BeliefGraph);
-        let searched: u64 = others.map(|activity| stats.ticks(activity) - memory.since.ticks(activity)).sum();
-        let head_start = config.search_ticks_per_step * self.horizon().saturating_sub(config.short_horizon) as u64;
-        let share = (searched as f64 * config.least_share / 2.0 - earlier as f64) / self.stages.len() as f64;
-        // At a very long horizon it is taken in step with the search, so that a graph which never closes starves nothing.
-        (head_start.min(config.long_turn as u64 / 2 + searched) as f64 + share) as u64
-    }
-
-    fn grow(&self, graphs: &mut [Option<BeliefGraph<'_>>], allowance: u64, context: &mut Context) {
-        for slot in graphs {
-            let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, context));
-            context.budget.release(hopeless.map_or(0, |graph| graph.bytes));
-        }
     }
 
     /// Builds the tables, whose work is counted apart.
@@ -113,16 +109,20 @@ impl<'m> Question<'_, 'm> {
         if stages.is_empty() {
             return Ok(Vec::new());
         }
-        let (opened, ticks) = context.budget.apart(self.table_work, |budget| {
+        let (opened, ticks) = context.budget.apart(context.table_work[0], |budget| {
             let meter = &mut budget.meter();
             if memory.store.is_none() {
                 memory.store = Store::new(self.model, self.horizon(), &context.config, self.recording, meter);
             }
             let opened =
                 memory.store.as_mut().and_then(|store| stages.iter().try_for_each(|stage| store.open(*stage, meter)));
-            (opened.ok_or_else(|| budget.stop().unwrap_or(Stop::TimeLimit)), meter.ticks())
+            (opened.ok_or_else(|| budget.stop().unwrap_or(Stop::MemoryLimit)), meter.ticks())
         });
         context.stats.add_ticks(Activity::Tables, ticks);
+        if opened == Err(Stop::WorkLimit) {
+            // Otherwise each of many questions would spend all of that in vain.
+            context.table_work[0] = context.table_work[1];
+        }
         let store = opened.map(|()| memory.store.as_mut().expect("its stages are open"))?;
         *store.wasted.get_mut() = 0;
         Ok(stages.iter().map(|stage| BranchAndBound::new(store, &self.belief, *stage, context)).collect())

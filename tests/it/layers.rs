@@ -46,6 +46,25 @@ fn imports(code: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
+fn the_kernel_is_small_and_cites_lemmas_that_exist() {
+    let read = |folder: &str, extension: &str| -> String {
+        let files =
+            fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|file| file.unwrap().path());
+        files
+            .filter(|file| file.extension().is_some_and(|own| own == extension))
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect()
+    };
+    let (kernel, proofs) =
+        (read("src/kernel", "rs"), read("proofs/Evpo", "lean") + &read("proofs/Evpo/Checker", "lean"));
+    assert!(kernel.lines().count() <= 1200, "the kernel has {} lines", kernel.lines().count());
+    let citations = kernel.lines().filter_map(|line| line.split_once("Lean: "));
+    let names: Vec<_> = citations.flat_map(|(_, names)| names.split('`').skip(1).step_by(2)).collect();
+    assert!(names.len() > 20);
+    names.iter().for_each(|name| assert!(proofs.contains(&format!("theorem {name} ")), "{name} is not proved"));
+}
+
+#[test]
 fn no_module_imports_from_a_higher_layer() {
     let (root, mut checked) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), 0);
     for file in sources(root.clone()) {

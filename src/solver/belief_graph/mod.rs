@@ -21,7 +21,7 @@ pub struct BeliefGraph<'m> {
     /// How many beliefs are to be expanded before the next try at closing the graph. Each try has four times as many.
     size: usize,
     /// The ticks spent on growing and closing it.
-    spent: u64,
+    pub spent: u64,
     /// What it holds of the memory.
     pub bytes: usize,
 }
@@ -33,10 +33,6 @@ impl<'m> BeliefGraph<'m> {
 
     pub fn is_closed(&self) -> bool {
         self.graph.valuation.is_some()
-    }
-
-    pub fn is_exact(&self) -> bool {
-        self.graph.valuation.as_ref().is_some_and(|valuation| valuation.gains.len() == self.graph.choices[0].len())
     }
 
     /// Grows the graph until it closes or has had `allowance` ticks in all. False if it has no prospect of closing.
@@ -55,6 +51,8 @@ impl<'m> BeliefGraph<'m> {
     fn try_to_close(&mut self, end: u64, Context { budget, config, .. }: &Context) -> bool {
         let (horizon, graph, mut meter) = (self.graph.root.stage.0, &mut self.graph, budget.meter());
         let ticks = end.saturating_sub(budget.spent());
+        // A new graph has just worked out its costs.
+        meter.charge(if self.spent == 0 { 100 * graph.beliefs.model.transition_entries() } else { 0 });
         while meter.ticks() < ticks && !meter.exhausted() {
             let (nodes, (expanded, _)) = (graph.beliefs.nodes.len(), graph.beliefs.parts_of(graph.beliefs.edges.len()));
             // The floats of every stage, and the choices among them.
@@ -76,11 +74,12 @@ impl<'m> BeliefGraph<'m> {
         true
     }
 
-    /// Works on the exact values of a closed graph.
-    pub fn evaluate(&mut self, ticks: f64, context: &mut Context) {
+    /// Works on the exact values of a closed graph, and says whether they are finished.
+    pub fn evaluate(&mut self, ticks: f64, context: &mut Context) -> bool {
         let mut meter = context.budget.turn(ticks as u64);
-        self.graph.evaluate(&mut meter);
+        let is_finished = self.graph.evaluate(&mut meter).is_some();
         context.stats.add_ticks(Activity::ExactValues, meter.ticks());
+        is_finished
     }
 
     /// The values of a closed graph. Their reasons are put in `store`, if there is one.

@@ -36,10 +36,8 @@ pub fn round(searches: &mut [BranchAndBound], store: &mut Store<'_>, turn: f64, 
     let ticks = turn.min(context.budget.ticks_left().div_ceil(2 * open.max(1) as u64) as f64);
     // Most questions are answered in a turn or two, before threads or enclosures could pay.
     let (spent, config) = (context.budget.spent(), &store.config);
-    let (shares, encloses) = (
-        open > 0 && (spent as f64 >= config.first_turn || turn > 2.0 * config.first_turn),
-        2 * spent >= config.patience || ticks < turn,
-    );
+    let (shares, encloses) =
+        (open > 0 && spent as f64 >= config.first_turn, 2 * spent >= config.patience || ticks < turn);
     context.threads.clone().run(shares, |is_parallel| {
         store.is_parallel = is_parallel;
         if encloses {

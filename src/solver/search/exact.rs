@@ -53,7 +53,8 @@ impl Search<'_> {
             Some(())
         };
         // Until one path has been solved to the end, a second thread would only repeat that work beside the first.
-        while !self.store.stages[at.node.stage.next].has_solution.load(Relaxed) && solve_one(self).is_some() {}
+        let has_solution = &self.store.stages[at.node.stage.next].has_solution;
+        self.repeat(false, &|search| (!has_solution.load(Relaxed)).then(|| solve_one(search))?);
         self.repeat(views.len() > 1 && self.is_heavy(at), &solve_one);
         let plans = ahead.source.branches.iter().map(|branch| Some(branch.bound.solution?.0));
         let plan =

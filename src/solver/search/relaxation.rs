@@ -11,6 +11,7 @@ use super::{At, Bounds, Goal, Search};
 use crate::budget::Meter;
 use crate::kernel::{Bound, Lemma, Node};
 use crate::solver::config::Technique;
+use crate::solver::store::Partition;
 
 struct Parts<'a> {
     whole: &'a Node<'a>,
@@ -77,7 +78,7 @@ impl Search<'_> {
     }
 
     /// A support's states, grouped by their value in the MDP. Nothing, if that groups all or none of them.
-    fn split(&mut self, at: At<'_>) -> (Vec<u32>, Vec<Vec<usize>>) {
+    fn split(&mut self, at: At<'_>) -> Partition {
         let (states, Some(values)) = (at.node.states, self.kernel.costs.ceilings.get(at.node.stage.key.0)) else {
             return Default::default();
         };

@@ -1,4 +1,4 @@
-//! Tightens both bounds by backups along random paths, as heuristic search value iteration does (Smith and Simmons, 2004).
+//! Tightens both bounds by backups along random paths, as in HSVI (Smith and Simmons, 2004).
 //!
 //! Narrowing looks at every outcome, so where there are many it sees only a few steps ahead. A trial follows one
 //! outcome for as long as the gap matters, and leaves a plan and a point at each step on its way back. It gains

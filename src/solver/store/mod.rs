@@ -36,6 +36,8 @@ pub struct Store<'m> {
     pub heavy_steps: AtomicUsize,
     /// Whether the search is running in a pool of threads.
     pub is_parallel: bool,
+    /// Whether a limit cut a table short.
+    has_weak_table: bool,
     views: boxcar::Vec<View>,
 }
 
@@ -56,13 +58,15 @@ pub struct View {
     pub support: u32,
     pub alpha_set: SharedAlphaSet,
     pub table: Table,
-    /// For the information relaxation: each part's view, and the positions of its states.
-    pub parts: OnceLock<Box<(Vec<u32>, Vec<Vec<usize>>)>>,
+    pub parts: OnceLock<Box<Partition>>,
     moves: Box<[Move]>,
     /// The action whose linear plan outdoes every other.
     dominant: OnceLock<Option<u32>>,
     plans: Mutex<HashTable<PlanId>>,
 }
+
+/// For the information relaxation: each part's view, and the positions of its states.
+pub type Partition = (Vec<u32>, Vec<Vec<usize>>);
 
 /// What is known about one action on a view.
 #[derive(Default)]
@@ -97,6 +101,7 @@ impl<'m> Store<'m> {
             wasted: AtomicU64::new(0),
             heavy_steps: AtomicUsize::new(usize::MAX),
             is_parallel: false,
+            has_weak_table: false,
             views: boxcar::Vec::new(),
         })
     }
@@ -105,7 +110,7 @@ impl<'m> Store<'m> {
     pub fn open(&mut self, top: StageKey, meter: &mut Meter<'_>) -> Option<()> {
         let keys = std::iter::successors(Some(top), |key| (key.0 > 0).then(|| after(*key)));
         let missing = keys.take_while(|key| !self.kernel.positions.contains_key(key)).collect_vec();
-        meter.budget.demand(2 * missing.len() * size_of_val(&*self.kernel.costs.at(1).lanes)).then_some(())?;
+        meter.budget.fits(2 * missing.len() * size_of_val(&*self.kernel.costs.at(1).lanes)).then_some(())?;
         for key in missing.into_iter().rev() {
             let later = self.stages[self.kernel.positions[&after(key)]].discounted_steps;
             let discounted_steps = 1.0 + self.kernel.dynamics().discount * later;
@@ -114,9 +119,15 @@ impl<'m> Store<'m> {
             while self.blind_policies.len() <= key.0 {
                 self.add_blind_policies(meter);
             }
+            self.has_weak_table = meter.exhausted();
             meter.spend(0)?;
         }
         Some(())
+    }
+
+    /// Whether it can go on to a question with this horizon.
+    pub fn serves(&self, horizon: usize, recording: bool) -> bool {
+        horizon <= self.kernel.costs.horizon && recording == self.kernel.recorder.is_on && !self.has_weak_table
     }
 
     /// The blind-policy bound, with one step more than so far.

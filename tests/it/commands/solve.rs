@@ -172,6 +172,15 @@ fn a_certificate_changes_no_output_and_is_accepted() {
 }
 
 #[test]
+fn stats_name_the_engine_that_did_the_work_and_change_no_output() {
+    for (horizon, used, unused) in [(8, "exact-search", "belief-graph"), (500, "belief-graph", "exact-search")] {
+        let run = evpo(&format!("solve tiger -H {horizon} --stats"));
+        assert!(run.stderr.contains(used) && !run.stderr.contains(unused), "{}", run.stderr);
+        assert_eq!(run.stdout, evpo(&format!("solve tiger -H {horizon}")).ok());
+    }
+}
+
+#[test]
 fn an_exported_model_solves_the_same() {
     let options = "--set accuracy=2/3 --discount 0.9";
     let original = solve(&format!("tiger -H 4 {options}"));

@@ -76,7 +76,7 @@ fn it_needs_far_less_memory_than_the_search_whatever_was_asked_before() {
         let ask = |solver: &mut Solver, horizon| solver.action_values(maze.start(), horizon, &[Blind::NEVER]).unwrap();
         assert_eq!(ask(&mut searching(&maze, &limits), 5000).stop, Some(Stop::MemoryLimit));
         let mut solver = Solver::new(&maze, &limits);
-        // So many questions use up the graph's head start.
+        // After so many questions the search gets its turn, and runs out of memory.
         for horizon in [5000, 5000, 10].into_iter().cycle().take(if work.is_some() { 3 } else { 300 }) {
             assert_eq!(exact(&ask(&mut solver, horizon))[0][2], fraction(horizon as i64 - 5, 1));
         }
