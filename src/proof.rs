@@ -42,7 +42,8 @@ impl Term {
     }
 
     fn list([open, close]: [u8; 2], items: impl Iterator<Item = impl AsRef<[u8]>>) -> Self {
-        let (mut text, mut owed_dots) = (vec![open], 0);
+        let (mut text, mut owed_dots) = (Vec::with_capacity(64), 0);
+        text.push(open);
         for item in items {
             if item.as_ref().is_empty() {
                 owed_dots += 1;
@@ -52,7 +53,7 @@ impl Term {
             }
         }
         text.push(close);
-        Self(Some(text.into()))
+        Self(Some(text[..].into()))
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
@@ -152,7 +153,8 @@ impl Recorder {
             Reference::Like(index) => (LIKE, index),
             Reference::Cover(index) => (COVER, index),
         };
-        self.term(|| Term(Some([tag].into_iter().chain(index.to_le_bytes()).collect())))
+        let [a, b, c, d] = index.to_le_bytes();
+        self.term(|| Term(Some([tag, a, b, c, d].into())))
     }
 
     /// Keeps a lemma, and gives its number.

@@ -2,8 +2,10 @@
 //!
 //! Only what the claims depend on is written. A lemma that is used only where it was made is written in that place.
 
+use core::fmt::NumBuffer;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 
 use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
@@ -34,14 +36,16 @@ pub struct Claim<'a> {
 #[derive(Default)]
 struct Contents {
     plans: Vec<PlanId>,
-    lemmas: Vec<u32>,
+    lemmas: Vec<usize>,
 }
 
 struct Writer<'a> {
     out: BufWriter<&'a mut dyn Write>,
     store: &'a Store<'a>,
     /// The number that each written lemma has in its stage, and the sum of its weights.
-    lemmas: HashMap<u32, (usize, UBig)>,
+    lemmas: Vec<Option<(usize, UBig)>>,
+    /// The text of each belief that comes at many stages, as those of a graph do.
+    repeated: HashMap<*const Belief, String>,
     plans: HashMap<(StageKey, PlanId), usize>,
     supports: HashMap<u32, usize>,
 }
@@ -53,8 +57,8 @@ pub fn write(
     claims: &[Claim<'_>],
     meter: &mut Meter<'_>,
 ) -> io::Result<()> {
-    let (lemmas, plans, supports) = Default::default();
-    let mut writer = Writer { out: BufWriter::with_capacity(1 << 16, out), store, lemmas, plans, supports };
+    let (lemmas, (repeated, plans, supports)) = (vec![None; store.kernel.recorder.lemmas.count()], Default::default());
+    let mut writer = Writer { out: BufWriter::with_capacity(1 << 16, out), store, lemmas, repeated, plans, supports };
     writer.header(belief, horizon, claims)?;
     let (everywhere, plans, mut any_later) = (store.full_support(meter), &store.kernel.plans, None);
     let mut reasons_of = |claim: &Claim<'_>| {
@@ -129,16 +133,14 @@ impl<'a> Writer<'a> {
 
         let tightened = stages.keys().flat_map(|stage| self.tightened(*stage)).map(|(_, term)| term);
         let mut terms = claims.iter().map(|(_, (_, term))| term).chain(tightened).collect_vec();
-        // For each lemma, whether it has been reached, and whether it needs a line of its own.
-        let mut uses = vec![(false, false); kernel.recorder.lemmas.count()];
+        // For each lemma that is reached, whether it needs a line of its own.
+        let mut is_listed = vec![None; kernel.recorder.lemmas.count()];
         while let Some(term) = terms.pop() {
             let mut visit = |index: u32, is_own: bool| {
-                let (lemma, (is_reached, is_listed)) =
-                    (&kernel.recorder.lemmas[index as usize], &mut uses[index as usize]);
-                let is_inline = is_own && !*is_reached && !lemma.stage.0.is_multiple_of(LEMMA_INTERVAL);
-                terms.extend((!std::mem::replace(is_reached, true)).then_some(&lemma.term));
-                if !is_inline && !std::mem::replace(is_listed, true) {
-                    stages.entry(lemma.stage).or_default().lemmas.push(index);
+                if is_listed[index as usize].replace(true).is_none() {
+                    let lemma = &kernel.recorder.lemmas[index as usize];
+                    is_listed[index as usize] = Some(!is_own || lemma.stage.0.is_multiple_of(LEMMA_INTERVAL));
+                    terms.push(&lemma.term);
                 }
             };
             for piece in term.pieces() {
@@ -152,6 +154,10 @@ impl<'a> Writer<'a> {
                 }
             }
         }
+        let listed = is_listed.into_iter().positions(|is_listed| is_listed == Some(true));
+        for (stage, lemmas) in &listed.chunk_by(|index| kernel.recorder.lemmas[*index].stage) {
+            stages.entry(stage).or_default().lemmas.extend(lemmas);
+        }
         stages
     }
 
@@ -160,7 +166,7 @@ impl<'a> Writer<'a> {
         kernel.positions.get(&stage).into_iter().flat_map(|position| &kernel.stages[*position].tightened)
     }
 
-    fn stage(&mut self, stage: StageKey, mut contents: Contents, meter: &mut Meter<'_>) -> io::Result<()> {
+    fn stage(&mut self, stage: StageKey, contents: Contents, meter: &mut Meter<'_>) -> io::Result<()> {
         writeln!(self.out, "stage {} {}", stage.0, stage.1)?;
         for ((state, action), term) in self.tightened(stage) {
             write!(self.out, "tighten {state} {action} ")?;
@@ -170,10 +176,17 @@ impl<'a> Writer<'a> {
             self.plan(stage, plan, meter)?;
             self.plans.insert((stage, plan), number);
         }
-        contents.lemmas.sort_unstable();
+
         for (number, index) in contents.lemmas.into_iter().enumerate() {
-            let lemma = &self.store.kernel.recorder.lemmas[index as usize];
+            let lemma = &self.store.kernel.recorder.lemmas[index];
             let total = match &lemma.point {
+                Point::Exact(belief) if Arc::strong_count(belief) > LEMMA_INTERVAL => {
+                    let text = self
+                        .repeated
+                        .entry(Arc::as_ptr(belief))
+                        .or_insert_with(|| format!("lemma {} ", weights(belief)));
+                    self.out.write_all(text.as_bytes()).map(|()| belief.total().clone())?
+                }
                 Point::Exact(belief) => {
                     write!(self.out, "lemma {} ", weights(belief)).map(|()| belief.total().clone())?
                 }
@@ -185,7 +198,7 @@ impl<'a> Writer<'a> {
                 }
             };
             self.term_line(&lemma.term)?;
-            self.lemmas.insert(index, (number, total));
+            self.lemmas[index] = Some((number, total));
         }
         Ok(())
     }
@@ -210,14 +223,16 @@ impl<'a> Writer<'a> {
 
     fn term_line(&mut self, term: &Term) -> io::Result<()> {
         self.term(term)?;
-        writeln!(self.out)
+        self.out.write_all(b"\n")
     }
 
     fn term(&mut self, term: &Term) -> io::Result<()> {
         term.pieces().try_for_each(|piece| match piece {
             Piece::Text(text) => self.out.write_all(text),
-            Piece::Reference(Reference::Own(index) | Reference::Like(index)) => match self.lemmas.get(&index) {
-                Some((number, _)) => write!(self.out, "{{{number}}}"),
+            Piece::Reference(Reference::Own(index) | Reference::Like(index)) => match &self.lemmas[index as usize] {
+                Some((number, _)) => ["{", number.format_into(&mut NumBuffer::new()), "}"]
+                    .iter()
+                    .try_for_each(|text| self.out.write_all(text.as_bytes())),
                 None => self.term(&self.store.kernel.recorder.lemmas[index as usize].term),
             },
             Piece::Reference(Reference::Cover(cover)) => self.cover(&self.store.kernel.recorder.covers[cover as usize]),
@@ -225,15 +240,16 @@ impl<'a> Writer<'a> {
     }
 
     fn cover(&mut self, parts: &[(u32, Multiplier)]) -> io::Result<()> {
+        let written = |index: &u32| self.lemmas[*index as usize].as_ref().expect("a cover comes after its lemmas");
         // A share is of a point that sums to 1, so it is divided by the sum of the weights as written.
         let shares = parts.iter().filter_map(|(index, multiplier)| {
-            let (Multiplier::Share(share), total) = (multiplier, &self.lemmas[index].1) else { return None };
+            let (Multiplier::Share(share), total) = (multiplier, &written(index).1) else { return None };
             let bits = total.bit_len() as isize;
             Some((share / scaled_ratio(total, &UBig::ONE, bits), -bits))
         });
         let wholes = parts.iter().filter_map(|(_, multiplier)| multiplier.whole());
         let divisor = wholes.clone().fold(UBig::ZERO, |divisor, whole| divisor.gcd(whole));
-        let numbers = parts.iter().map(|(index, _)| self.lemmas[index].0);
+        let numbers = parts.iter().map(|(index, _)| written(index).0);
         let pairs = numbers.zip(in_proportion(shares).into_iter().chain(wholes.map(|whole| whole / &divisor)));
         write!(
             self.out,

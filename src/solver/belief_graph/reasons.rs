@@ -9,6 +9,7 @@ use crate::budget::Meter;
 use crate::kernel::Graph;
 use crate::model::Index;
 
+use crate::number::lanes::{WIDTH, add_scaled};
 use crate::policy::{PlanId, StageKey};
 use crate::proof::{Point, Reference, Term};
 use crate::solver::engine::Context;
@@ -64,18 +65,21 @@ fn terms(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> Vec<Ter
     let (beliefs, recorder) = (&graph.beliefs, &store.kernel.recorder);
     let (nodes, actions) = (beliefs.nodes.len(), beliefs.model.actions().count());
     let (mut later, mut now) = (vec![Term::TABLE; nodes], vec![Term::TABLE; nodes]);
+    let observations = Vec::from_iter(0..beliefs.model.observations().count() as u32);
     let term_of = |of: u32, later: &[Term]| {
         let edges = &beliefs.edges[of as usize];
-        recorder.outcomes(&Vec::from_iter(0..edges.len() as u32), |edge| &later[edges[edge].0 as usize])
+        recorder.outcomes(&observations[..edges.len()], |edge| &later[edges[edge].0 as usize])
     };
     for (steps, moves) in (1..).zip(needed_moves(graph, store, meter).into_iter().rev()) {
         now.fill(Term::TABLE);
+        let mut terms = vec![Term::TABLE; actions];
         for moves in moves.chunk_by(|a, b| *a as usize / actions == *b as usize / actions) {
-            let (node, mut terms) = (moves[0] as usize / actions, vec![Term::TABLE; actions]);
+            let node = moves[0] as usize / actions;
+            terms.fill(Term::TABLE);
             moves.iter().for_each(|of| terms[*of as usize % actions] = term_of(*of, &later));
             let point = || Point::Exact(beliefs.nodes[node].0.clone());
             let lemma = recorder.lemma(stage(graph, steps), point, recorder.actions(&terms), meter.budget);
-            now[node] = recorder.reference(Reference::Like(lemma));
+            now[node] = recorder.reference(Reference::Own(lemma));
         }
         std::mem::swap(&mut now, &mut later);
     }
@@ -108,14 +112,18 @@ fn needed_moves(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> 
         let (table, mut moves) = (&tables.stages[steps].table, Vec::new());
         for node in (0..beliefs.edges.len() / actions).filter(|node| needs[*node] > 0.0) {
             let need = needs[node].min(rounding.above(graph.least[steps * nodes + node]));
-            for (action, of) in (0..actions).zip((node * actions) as u32..) {
-                if rounding
-                    .below(beliefs.floats[node].iter().map(|(state, weight)| weight * table.get(action, *state)).sum())
-                    < need
-                {
-                    pass_on(of, steps, need, &mut next_needs);
-                    moves.push(of);
-                }
+            let products = (0..table.blocks()).flat_map(|block| {
+                let (mut sum, lanes) = ([0.0; WIDTH], table.block(block));
+                beliefs.floats[node].iter().for_each(|(state, weight)| add_scaled(&mut sum, *weight, &lanes[*state]));
+                sum
+            });
+            for (_, of) in products
+                .zip((node * actions) as u32..)
+                .take(actions)
+                .filter(|(product, _)| rounding.below(*product) < need)
+            {
+                pass_on(of, steps, need, &mut next_needs);
+                moves.push(of);
             }
         }
         all.push(moves);
