@@ -60,8 +60,11 @@ fn models() -> Vec<Model> {
     paths.extend(["t-maze", "invisible-goal", "noisy-grid"].map(Into::into));
     let mut models: Vec<_> = paths.iter().filter_map(|path| evpo::load(path, &Default::default()).ok()).collect();
     let (mut runner, random) = (TestRunner::deterministic(), random::models([3..=6, 2..=4, 2..=3]));
-    models.extend((0..12).map(|_| random.new_tree(&mut runner).expect("any draw is a model").current().model()));
-    models.extend((0..4).map(|seed| layered::layered(seed).0));
+    models.extend(
+        (0..12)
+            .map(|_| random.new_tree(&mut runner).expect("any draw is a model").current().model().with_name("random")),
+    );
+    models.extend((0..4).map(|seed| layered::layered(seed).0.with_name("layered")));
     models
 }
 
@@ -75,7 +78,7 @@ fn main() {
                 all.iter().zip(&models).filter_map(|(row, model)| Some((row[at][kind]?, model.name()))).collect();
             let mean = (each.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / each.len() as f64).exp();
             let (worst, name) = each.iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are models");
-            format!("{mean:.2} | {worst:.1} ({})", name.trim_start_matches("classic__"))
+            format!("{mean:.2} | {worst:.1} ({})", name.trim_start_matches("classic__").trim_end_matches(".pomdp"))
         });
         println!("| {technique} | {work} | {width} |");
     }

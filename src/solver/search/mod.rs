@@ -102,7 +102,7 @@ impl<'s> Search<'s> {
     #[inline]
     fn descend<R>(&mut self, node: &Node<'_>, view: u32, job: impl FnOnce(&mut Self, At<'_>) -> R) -> R {
         // A level holds its stack, and weights for the outcomes of a few actions.
-        let (view, bytes) = (self.store.view(self.config.exposed(view)), 4096 + 64 * node.weights.len());
+        let (view, bytes) = (self.store.view(self.config.exposed(view)), 8192 + 64 * node.weights.len());
         let noise = 8.0 * self.kernel.rounding.margin * (self.store.stages[view.stage].discounted_steps + 1.0);
         self.path_bytes += bytes;
         self.meter.work_in(self.path_bytes);

@@ -154,7 +154,7 @@ fn witness_regions_solve_what_interpolation_can_only_enclose() {
     // The optimal policy alone has 2^30 beliefs.
     let model = wearing_machine().model();
     let run = |config| {
-        let mut solver = Solver::with_config(&model, &Limits::work(2_000_000), config);
+        let mut solver = Solver::with_config(&model, &Limits::work(6_000_000), config);
         (ask_and_check(&mut solver, 30, &[Blind::NEVER]).stop, solver.stats().uses(Technique::WitnessRegions).1 > 0)
     };
     assert_eq!(run(Config::default()), (None, true));

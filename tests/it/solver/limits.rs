@@ -61,7 +61,7 @@ fn a_limit_that_comes_before_any_search_still_gives_a_checked_enclosure() {
 #[test]
 fn the_path_of_a_deep_search_counts_against_the_memory_limit() {
     // The tables take under half of this, and the first descent of 20,000 levels takes more than all of it.
-    let limits = Limits { memory: Some(60 << 20), ..Limits::work(2_000_000) };
+    let limits = Limits { memory: Some(60 << 20), ..Limits::work(4_000_000) };
     let tiger = builtin("tiger");
     let values = searching(&tiger, &limits).action_values(tiger.start(), 20_000, &[Blind::NEVER]).unwrap();
     assert_eq!(values.stop, Some(Stop::MemoryLimit));
