@@ -46,6 +46,8 @@ pub struct Config {
 
     /// Ticks for each action in the search's first round. That finishes most small questions.
     pub(crate) first_turn: f64,
+    /// What each step of the horizon adds to that, so that an easy path can be followed to its end.
+    pub(crate) first_turn_per_step: f64,
     /// Each turn is so many times the last. Slower growth repeats more, and faster growth overshoots more.
     pub(crate) turn_growth: f64,
     /// Past this many ticks turns grow slowly, so that a time limit finds every value about equally served.
@@ -112,6 +114,7 @@ impl Default for Config {
             saboteur: None,
 
             first_turn: 7e5,
+            first_turn_per_step: 3125.0,
             turn_growth: 1.5,
             narrow_enough: 3e-4,
             long_turn: 2.5e8,
@@ -138,7 +141,7 @@ impl Default for Config {
             shaping_work: 100_000_000,
             heavy_ticks: 15_000,
             short_horizon: 17,
-            search_ticks_per_step: 25_000,
+            search_ticks_per_step: 100_000,
             frontier_lead: 128,
         }
     }
@@ -160,8 +163,8 @@ impl Config {
 
     /// The ticks for each value in each round.
     pub(crate) fn turns(&self, horizon: usize) -> impl Iterator<Item = f64> + use<> {
-        let Self { first_turn, turn_growth, long_turn, least_share, search_ticks_per_step, .. } = *self;
-        let first = first_turn + least_share * (search_ticks_per_step * horizon as u64) as f64;
+        let Self { first_turn, turn_growth, long_turn, least_share, first_turn_per_step, .. } = *self;
+        let first = first_turn + first_turn_per_step * horizon as f64;
         let longer =
             move |turn: &f64| turn + turn * if *turn < long_turn { turn_growth - 1.0 } else { least_share / 2.0 };
         std::iter::successors(Some(first), move |turn| Some(longer(turn)))

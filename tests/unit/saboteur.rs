@@ -97,10 +97,10 @@ impl Config {
     /// Short turns and cheap lemmas, so that a small model meets every technique and a second thread.
     pub(super) fn eager(with_graph: bool) -> Self {
         let usual = if with_graph { Self::default() } else { Self::default().without(Technique::BeliefGraph) };
-        let (first_turn, search_ticks_per_step) = (3000.0, if with_graph { usual.search_ticks_per_step } else { 0 });
+        let (first_turn, first_turn_per_step) = (3000.0, 0.0);
         Self {
             first_turn,
-            search_ticks_per_step,
+            first_turn_per_step,
             patience: 0,
             lemma_price: 5,
             heavy_ticks: 500,
