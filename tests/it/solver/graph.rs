@@ -55,7 +55,7 @@ proptest! {
             models_with([2..=3, 2..=2, 2..=2], nudged(zero_or_one(), exponent), plain_reward())
         }),
     ) {
-        confirm(&seen(dense).model(), 60, &ALL_KINDS[..3]);
+        confirm(&seen(dense).model(), 24, &ALL_KINDS[..3]);
     }
 }
 
