@@ -56,7 +56,7 @@ pub use model::{
 };
 pub use number::{Number, Rational, Value, parse_number};
 pub use output::{Table, TableFormat};
-pub use solver::{ActionValues, Activity, Blind, Config, MAX_HORIZON, Solver, Stats, Technique};
+pub use solver::{ActionValues, Activity, Blind, Config, Horizon, MAX_HORIZON, Solver, Stats, Technique};
 pub use verify::{Verified, verify};
 
 /// What the command line and the Python module are built from. Other programs should not need it.

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 /// What a [`Solver`](crate::Solver) may spend. Reaching a limit turns unfinished values into enclosures.
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -15,6 +17,9 @@ pub struct Limits {
     pub memory: Option<u64>,
     /// Worker threads. `None`, the default, is one for each core.
     pub threads: Option<usize>,
+    /// Ends a question once every value, and every difference of two, is enclosed this narrowly. `None`, the default,
+    /// asks for exact values at a finite horizon, and for 10⁻⁹ at an infinite one.
+    pub precision: Option<f64>,
     /// Lets another thread watch or interrupt the work.
     pub monitor: Monitor,
 }
@@ -26,6 +31,7 @@ impl Default for Limits {
             work: None,
             memory: None,
             threads: None,
+            precision: None,
             monitor: Monitor::default(),
         }
     }
@@ -56,7 +62,7 @@ impl Limits {
     }
 }
 
-/// The limit that left a value unfinished.
+/// Why a value was left as an enclosure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
@@ -68,6 +74,10 @@ pub enum Stop {
     MemoryLimit,
     /// [`Monitor::interrupt`] was called.
     Interrupted,
+    /// Every value is as narrow as [`Limits::precision`] asks. This alone is a success.
+    Precision,
+    /// At an infinite horizon, floats can narrow a value no further, and no exact one was found.
+    RoundingLimit,
 }
 
 /// A handle on running work. Clones share their state.
@@ -78,6 +88,7 @@ pub struct Monitor(Arc<Shared>);
 struct Shared {
     interrupted: AtomicBool,
     work: AtomicU64,
+    value: Mutex<Option<(f64, f64)>>,
 }
 
 impl Monitor {
@@ -94,6 +105,15 @@ impl Monitor {
     /// The units of search work done so far.
     pub fn work_done(&self) -> u64 {
         self.0.work.load(Ordering::Relaxed)
+    }
+
+    /// About where the bounds on V stand in the current question, once there are any. They are for display only.
+    pub fn value(&self) -> Option<(f64, f64)> {
+        *self.0.value.lock()
+    }
+
+    pub(crate) fn show_value(&self, bounds: Option<(f64, f64)>) {
+        *self.0.value.lock() = bounds;
     }
 
     /// Whether the work has been interrupted, or `deadline` has passed.

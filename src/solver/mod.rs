@@ -26,7 +26,7 @@ pub use config::{Config, Technique};
 use engine::{Context, Finding};
 use itertools::Itertools;
 pub(crate) use query::check_horizon;
-pub use query::{ActionValues, Blind, MAX_HORIZON};
+pub use query::{ActionValues, Blind, Horizon, MAX_HORIZON};
 use schedule::{Memory, Question};
 pub use stats::{Activity, Stats};
 use threads::Threads;
@@ -99,27 +99,40 @@ impl<'m> Solver<'m> {
     }
 
     /// Q^k of every action at `belief` with `horizon` rewards to go, for each k in `blind`.
-    pub fn action_values(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<ActionValues> {
-        self.answer(belief, horizon, blind, None)
+    pub fn action_values(
+        &mut self,
+        belief: &Belief,
+        horizon: impl Into<Horizon>,
+        blind: &[Blind],
+    ) -> Result<ActionValues> {
+        self.answer(belief, horizon.into(), blind, None)
     }
 
     /// Like [`action_values`](Self::action_values), and also writes a certificate of every value to `out`.
     pub fn certify(
         &mut self,
         belief: &Belief,
-        horizon: usize,
+        horizon: impl Into<Horizon>,
         blind: &[Blind],
         out: &mut impl Write,
     ) -> Result<ActionValues> {
         if blind.is_empty() {
             return Err(Error::new("a certificate needs at least one value to claim"));
         }
-        self.answer(belief, horizon, blind, Some(out))
+        self.answer(belief, horizon.into(), blind, Some(out))
     }
 
     /// A step that the kernel refuses, or any other panic in an engine, is an internal error.
-    fn answer(&mut self, belief: &Belief, horizon: usize, blind: &[Blind], out: Sink) -> Result<ActionValues> {
-        check_horizon(horizon)?;
+    fn answer(&mut self, belief: &Belief, horizon: Horizon, blind: &[Blind], out: Sink) -> Result<ActionValues> {
+        horizon.check(self.model)?;
+        self.limits.monitor.show_value(None);
+        let Horizon::Steps(horizon) = horizon else {
+            const STEPS: usize = 600;
+            let rest = self.model.sense().gain(crate::kernel::Range::of(self.model).beyond(self.model, STEPS));
+            let mut values = self.answer(belief, STEPS.into(), blind, None)?;
+            values.q.iter_mut().flatten().for_each(|value| *value = value.plus(&rest).rounded_outward(12));
+            return Ok(ActionValues { stop: values.stop.or(Some(Stop::Precision)), ..values });
+        };
         self.model.check_belief(belief)?;
         catch_unwind(AssertUnwindSafe(|| self.try_answer(belief, horizon, blind, out))).unwrap_or_else(|panic| {
             self.forget();

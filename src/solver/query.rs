@@ -5,10 +5,53 @@ use std::str::FromStr;
 
 use crate::budget::Stop;
 use crate::error::{Error, Result, excerpt};
+use crate::model::Model;
 use crate::number::Value;
 
 /// The longest horizon that the solver takes.
 pub const MAX_HORIZON: usize = 100_000;
+
+/// How many rewards are to come. Wherever one is asked for, a `usize` will do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Horizon {
+    /// So many, from 1 to [`MAX_HORIZON`].
+    Steps(usize),
+    /// They never end. This needs a discount below 1.
+    Infinite,
+}
+
+impl Horizon {
+    /// The number of rewards, if there is one.
+    pub fn steps(self) -> Option<usize> {
+        if let Self::Steps(steps) = self { Some(steps) } else { None }
+    }
+
+    /// Refuses a horizon at which `model` has no value.
+    pub(crate) fn check(self, model: &Model) -> Result<()> {
+        match self {
+            Self::Steps(steps) => check_horizon(steps),
+            Self::Infinite if model.exact_discount().is_one() => {
+                Err(Error::new("an infinite horizon needs a discount below 1"))
+            }
+            Self::Infinite => Ok(()),
+        }
+    }
+}
+
+impl From<usize> for Horizon {
+    fn from(steps: usize) -> Self {
+        Self::Steps(steps)
+    }
+}
+
+impl fmt::Display for Horizon {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Steps(steps) => write!(f, "{steps}"),
+            Self::Infinite => f.write_str("inf"),
+        }
+    }
+}
 
 /// How many observations the agent misses: the k of Q^k.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

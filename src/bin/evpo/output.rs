@@ -47,6 +47,8 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
                 Stop::WorkLimit => ("the work limit", "\nhelp: raise --work-limit"),
                 Stop::MemoryLimit => ("the memory limit", "\nhelp: raise --memory-limit"),
                 Stop::Interrupted => ("an interrupt", ""),
+                Stop::Precision => ("the precision", ""),
+                Stop::RoundingLimit => ("the rounding of floats", "\nhelp: ask for less with --precision"),
             };
             notice(format_args!("stopped by {cause}: finished values are exact, and the rest are enclosures{help}"));
             3
