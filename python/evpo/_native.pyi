@@ -38,7 +38,7 @@ _Value: TypeAlias = Fraction | Enclosure
 _Blind: TypeAlias = int | Literal["inf"]
 _History: TypeAlias = list[tuple[str, str]]
 _GivenBelief: TypeAlias = str | Mapping[Any, _Number] | Iterable[_Number]
-_Stop: TypeAlias = Literal["time-limit", "work-limit", "memory-limit", "interrupted"]
+_Stop: TypeAlias = Literal["time-limit", "work-limit", "memory-limit", "interrupted", "precision", "rounding-limit"]
 _Format: TypeAlias = Literal["table", "json", "csv", "markdown", "latex", "html"]
 _Policy: TypeAlias = Callable[[Belief, int], object] | Callable[[Belief, int, _History], object]
 
@@ -50,6 +50,7 @@ class _Options(TypedDict, total=False):
     work_limit: _Count
     memory_limit: _Count
     threads: _Count
+    precision: float | Fraction
 
 class _EnumerateOptions(_Options, total=False):
     blind: _Blind | float | Iterable[_Blind | float] | None

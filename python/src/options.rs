@@ -54,6 +54,7 @@ impl<'py> Options<'py> {
                 time: self.take_any("time_limit")?.map(|seconds| duration(seconds.extract()?)).transpose()?,
                 threads: self.take_count("threads")?,
                 memory: self.take_count("memory_limit")?,
+                precision: self.take("precision")?,
             },
         })
     }

@@ -93,7 +93,9 @@ impl Agent {
         settings: &AgentSettings,
         limits: &Limits,
     ) -> Result<Box<dyn Policy + 'm>> {
-        let open_loop = |threshold| Box::new(OpenLoop { solver: Solver::new(model, limits), threshold });
+        // The precision is the audit's, and must not change what the agent does.
+        let limits = Limits { precision: None, ..limits.clone() };
+        let open_loop = |threshold| Box::new(OpenLoop { solver: Solver::new(model, &limits), threshold });
         Ok(match self {
             Self::Lsvi => Box::new(Lsvi::new(model, settings)?),
             Self::Qmdp => Box::new(Qmdp::new(model)),

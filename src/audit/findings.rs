@@ -35,7 +35,7 @@ pub struct Audit {
     pub hints: Vec<Hint>,
     /// Anything else that a reader should know.
     pub notes: Vec<String>,
-    /// The limit that left something unfinished.
+    /// The limit that left something unfinished, or else the precision if that left enclosures.
     pub stop: Option<Stop>,
 }
 
@@ -159,7 +159,7 @@ impl Audit {
             .chain(self.infinite_horizon.iter().map(|infinite| &infinite.error));
         if figures.clone().any(|figure| figure.lower > tolerance) {
             Check::Fail
-        } else if self.stop.is_some() || figures.any(|figure| figure.upper > tolerance) {
+        } else if self.stop.is_some_and(Stop::is_limit) || figures.any(|figure| figure.upper > tolerance) {
             Check::Undecided
         } else {
             Check::Pass

@@ -68,11 +68,14 @@ impl Interview<'_> {
             let work = Some(limits.work.unwrap_or(SIDE_WORK).min(SIDE_WORK));
             hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() })?;
         }
-        let stop = (self.evaluation.stop)
-            .or(optimum.stop().filter(|_| !optimal_value.is_exact()))
-            .or(scoring_stop)
-            .or(solver.expired().filter(|_| infinite_horizon.is_some()));
-        if stop.is_none() && value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none() {
+        let stop = Stop::gravest([
+            solver.expired().filter(|_| infinite_horizon.is_some()),
+            scoring_stop,
+            optimum.stop().filter(|_| !optimal_value.is_exact()),
+            self.evaluation.stop,
+        ]);
+        let is_empty = value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none();
+        if is_empty && !stop.is_some_and(Stop::is_limit) {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
         }
         let optimum = model.sense().gain(optimal_value.clone());
@@ -189,7 +192,7 @@ fn score(mut visits: Vec<Visit>, optimum: &CaseSolutions, solver: &mut Solver) -
                 continue;
             }
         };
-        stop = stop.or(solution.stop);
+        stop = Stop::gravest([solution.stop, stop]);
         scores.add(visit, &solution);
     }
     Ok((scores, stop))

@@ -80,9 +80,9 @@ impl CaseSolutions {
         (0..self.first().blind.len()).map(|k| self.mean(|solution| &solution.evpo[k])).collect()
     }
 
-    /// The limit that was reached, exactly when some value is an enclosure.
+    /// Why the work ended, exactly when some value is an enclosure.
     pub fn stop(&self) -> Option<Stop> {
-        self.cases.iter().rev().find_map(|(_, solution)| solution.stop)
+        Stop::gravest(self.cases.iter().map(|(_, solution)| solution.stop))
     }
 
     pub(crate) fn first(&self) -> &Solution {

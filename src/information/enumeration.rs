@@ -53,7 +53,7 @@ pub struct Enumeration<'m> {
     visited: usize,
     next_level: Vec<u32>,
     budget: Budget,
-    /// The limit that kept the walk from seeing everything, and the last that left a value unfinished.
+    /// The limit that kept the walk from seeing everything, and the gravest stop that left a value unfinished.
     walk_stop: Option<Stop>,
     value_stop: Option<Stop>,
 }
@@ -102,14 +102,14 @@ impl Iterator for Enumeration<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let reached = self.advance()?;
         Some(self.solver.solve(&reached.belief, reached.steps_left, &self.blind).map(|solution| {
-            self.value_stop = solution.stop.or(self.value_stop);
+            self.value_stop = Stop::gravest([self.value_stop, solution.stop]);
             (reached, solution)
         }))
     }
 }
 
 impl Enumeration<'_> {
-    /// The limit that has left rows out or values unfinished so far.
+    /// What has left rows out or values enclosed so far.
     pub fn stop(&self) -> Option<Stop> {
         self.walk_stop.or(self.value_stop)
     }

@@ -7,6 +7,7 @@ mod observability;
 mod perfect;
 mod provenance;
 mod solution;
+mod stops;
 mod verdict;
 
 pub use cases::CaseSolutions;

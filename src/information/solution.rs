@@ -26,7 +26,7 @@ pub struct Solution {
     pub evpo: Vec<Value>,
     /// Each action, in the model's order.
     pub actions: Vec<ActionSolution>,
-    /// The limit that was reached, exactly when some value is an enclosure.
+    /// Why the work ended, exactly when some value is an enclosure.
     pub stop: Option<Stop>,
     choice: Action,
     sense: Sense,

@@ -7,6 +7,7 @@ use itertools::chain;
 use super::solution::title;
 use super::{Cell, Format, Table, TableFormat, documents, phrase};
 use crate::audit::{Audit, Check, Decision, DecisionLoss, Place, Quantity, ValueError};
+use crate::budget::Stop;
 use crate::model::{History, Model};
 use crate::number::{Rational, Value};
 use crate::query::Query;
@@ -48,7 +49,8 @@ impl AuditOutput<'_> {
             Check::Pass => format!("PASS: nothing exceeds the tolerance of {tolerance}."),
             Check::Fail => format!("FAIL: the tolerance of {tolerance} is exceeded."),
             Check::Undecided => {
-                format!("UNDECIDED: a limit left open whether the tolerance of {tolerance} is exceeded.")
+                let cause = if self.audit.stop == Some(Stop::Precision) { "the precision" } else { "a limit" };
+                format!("UNDECIDED: {cause} left open whether the tolerance of {tolerance} is exceeded.")
             }
         })
     }

@@ -6,7 +6,7 @@ use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::model::{History, Observation, State};
 use crate::number::Number;
-use crate::solver::Blind;
+use crate::solver::{Blind, check_precision};
 
 /// A question about a model, in which `None` is an option that was left out. [`Query`](super::Query) gives it meaning.
 #[derive(Default)]
@@ -74,16 +74,19 @@ pub struct GivenLimits {
     pub memory: Option<u64>,
     /// From 1 to 1024.
     pub threads: Option<usize>,
+    /// Positive and finite.
+    pub precision: Option<f64>,
 }
 
 impl GivenLimits {
     /// These limits, with the defaults behind them.
     pub fn resolve(self) -> Result<Limits> {
-        let Self { time, work, memory, threads } = self;
+        let Self { time, work, memory, threads, precision } = self;
+        precision.map(check_precision).transpose()?;
         if threads.is_some_and(|threads| !(1..=1024).contains(&threads)) {
             return Err(Error::new("`threads` must be between 1 and 1024"));
         }
         let defaults = work.map_or_else(Limits::default, Limits::work);
-        Ok(Limits { time: time.unwrap_or(defaults.time), memory, threads, ..defaults })
+        Ok(Limits { time: time.unwrap_or(defaults.time), memory, threads, precision, ..defaults })
     }
 }

@@ -104,7 +104,7 @@ impl Run {
 
 impl Study {
     pub fn stop(&self) -> Option<Stop> {
-        gravest(chain!([self.run.trace.stop, self.by_blindness.stop], self.by_horizon.iter().map(|at| at.stop)))
+        Stop::gravest(chain!([self.run.trace.stop, self.by_blindness.stop], self.by_horizon.iter().map(|at| at.stop)))
     }
 }
 
@@ -116,11 +116,6 @@ pub(super) fn pragmatic(action: &ActionSolution) -> &Value {
 /// EQPO^∞ of an action in a trace.
 pub(super) fn epistemic(action: &ActionSolution) -> &Value {
     action.eqpo.last().expect("a trace always has Q^∞")
-}
-
-/// The stop that a user most needs to hear of. The work limit is the mildest, since its results repeat.
-pub(super) fn gravest(stops: impl IntoIterator<Item = Option<Stop>>) -> Option<Stop> {
-    stops.into_iter().flatten().max_by_key(|stop| (*stop == Stop::Interrupted, *stop != Stop::WorkLimit))
 }
 
 /// Every number from 1 to `last` or, if those are too many to plot, round numbers below it and then `last`.

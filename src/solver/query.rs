@@ -95,8 +95,17 @@ impl FromStr for Blind {
 pub struct ActionValues {
     /// Q^k in the model's own sense, indexed `[k, in the order asked][action]`.
     pub q: Vec<Vec<Value>>,
-    /// The limit that was reached, exactly when some value is an enclosure.
+    /// Why the work ended, exactly when some value is an enclosure.
     pub stop: Option<Stop>,
+}
+
+/// Refuses a [`Limits::precision`](crate::Limits::precision) that no enclosure could meet, or that every one does.
+pub(crate) fn check_precision(precision: f64) -> Result<()> {
+    if precision > 0.0 && precision.is_finite() {
+        return Ok(());
+    }
+    Err(Error::new(format!("the precision {precision} is not a positive, finite number"))
+        .with_help("give the widest enclosure that will do, such as 1e-6"))
 }
 
 pub(crate) fn check_horizon(horizon: usize) -> Result<()> {

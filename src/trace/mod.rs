@@ -26,7 +26,7 @@ pub struct Trace {
     pub seed: Option<u64>,
     /// The steps, from t = 0. There is at least one.
     pub steps: Vec<Step>,
-    /// The limit that left enclosures or ended the episode early.
+    /// What left enclosures or ended the episode early.
     pub stop: Option<Stop>,
 }
 
@@ -150,7 +150,7 @@ impl Solver<'_> {
             if let Some(observation) = observation {
                 belief = model.update(&belief, action, observation)?;
             }
-            trace.stop = solution.stop.or(trace.stop);
+            trace.stop = Stop::gravest([trace.stop, solution.stop]);
             let step = Step { loss: solution.loss(action), solution, state, action, observation };
             watch(&step);
             let ended = self.expired().or(budget.keep(step.bytes()).err());

@@ -131,8 +131,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     print(|out| output.write(&query, format, out))?;
     Ok(match (tolerance.map(|tolerance| audit.check(tolerance)), audit.stop) {
         (Some(Check::Fail), _) => Exit::CheckFailed,
-        // Only the infinite-horizon enclosure, which has its own work limit, is left open without a stop.
-        (Some(Check::Undecided), None) => Exit::Stopped(evpo::Stop::WorkLimit),
+        // An open check is no success, even at the precision. Only the infinite-horizon enclosure, which has its own
+        // work limit, is left open without a stop.
+        (Some(Check::Undecided), stop) => Exit::Stopped(stop.unwrap_or(evpo::Stop::WorkLimit)),
         (_, stop) => stop.into(),
     })
 }

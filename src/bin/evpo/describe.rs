@@ -13,7 +13,8 @@ Examples:
 
 /// Give a model's sizes, repairs, one-stage information values and observability
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+// Nothing here searches, so the precision changes nothing.
+#[command(after_help = EXAMPLES, mut_arg("precision", |precision| precision.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     shared: QueryArgs<()>,

@@ -16,7 +16,7 @@ pub enum Exit {
 
 impl From<Option<Stop>> for Exit {
     fn from(stop: Option<Stop>) -> Self {
-        stop.map_or(Self::Done, Self::Stopped)
+        stop.filter(|stop| stop.is_limit()).map_or(Self::Done, Self::Stopped)
     }
 }
 
@@ -47,8 +47,8 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
                 Stop::WorkLimit => ("the work limit", "\nhelp: raise --work-limit"),
                 Stop::MemoryLimit => ("the memory limit", "\nhelp: raise --memory-limit"),
                 Stop::Interrupted => ("an interrupt", ""),
-                Stop::Precision => ("the precision", ""),
-                Stop::RoundingLimit => ("the rounding of floats", "\nhelp: ask for less with --precision"),
+                Stop::Precision => ("the precision", "\nhelp: give a smaller --precision"),
+                Stop::RoundingLimit => ("the rounding of floats", "\nhelp: give a larger --precision"),
             };
             notice(format_args!("stopped by {cause}: finished values are exact, and the rest are enclosures{help}"));
             3

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::formats::{LoadOptions, load};
 use crate::model::Model;
 use crate::report::ReportSettings;
-use crate::report::study::{Run, Study, Workers, gravest, sweep_to};
+use crate::report::study::{Run, Study, Workers, sweep_to};
 use crate::solver::{Blind, Solver};
 use crate::trace::{Course, Episode, HorizonMode, Simulation};
 
@@ -92,7 +92,7 @@ impl Experiments {
 
     pub fn stop(&self) -> Option<Stop> {
         let noisy = self.noisy_grid.iter().flatten().map(|run| run.trace.stop);
-        gravest(chain!([self.t_maze.study.stop(), self.invisible_goal.study.stop()], noisy))
+        Stop::gravest(chain!([self.t_maze.study.stop(), self.invisible_goal.study.stop()], noisy))
     }
 }
 

@@ -16,6 +16,10 @@ pub struct LimitArgs {
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
     pub work_limit: Option<u64>,
 
+    /// Stop, with exit code 0, once every value is enclosed this narrowly [default: exact values, or 1e-9 at `-H inf`]
+    #[arg(long, value_name = "X", value_parser = parse_precision, allow_hyphen_values = true, help_heading = "Limits")]
+    precision: Option<f64>,
+
     /// Memory for the input and for the search, such as 500M or 2G [default: half of what is available]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     memory_limit: Option<u64>,
@@ -31,7 +35,7 @@ pub struct TimeLimit(pub Option<Duration>);
 impl LimitArgs {
     pub fn given(&self) -> GivenLimits {
         let (time, threads) = (self.time_limit.map(|limit| limit.0), self.threads.map(usize::from));
-        GivenLimits { time, work: self.work_limit, memory: self.memory_limit, threads }
+        GivenLimits { time, work: self.work_limit, memory: self.memory_limit, threads, precision: self.precision }
     }
 }
 
@@ -51,6 +55,10 @@ pub fn parse_time(text: &str) -> Result<TimeLimit, &'static str> {
 fn parse_count(text: &str) -> Result<u64, &'static str> {
     let whole = text.trim().replace('_', "").parse().ok().filter(|count: &f64| *count >= 0.0 && count.fract() == 0.0);
     whole.map(|count| count as u64).ok_or("give a whole number, such as 5000000 or 5e6")
+}
+
+fn parse_precision(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().map_err(|_| "give a positive number, such as 0.001 or 1e-6")
 }
 
 pub fn parse_size(text: &str) -> Result<u64, &'static str> {
