@@ -19,7 +19,7 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub(super) const TABLE: Self = Self { characters: 16, digits: 10, bound_digits: (4, 12) };
+    pub(super) const TABLE: Self = Self { characters: 16, digits: 10, bound_digits: (4, 20) };
     pub(super) const BRIEF: Self = Self { characters: 6, digits: 3, bound_digits: (3, 3) };
 
     /// The fraction's text, if that is short.
@@ -174,7 +174,9 @@ mod tests {
         assert_eq!(between("-2/3", "2/3"), Shown::Enclosed("-0.6667".into(), "0.6667".into()));
         assert_eq!(between("0", "10"), Shown::Enclosed("0".into(), "10".into()));
         let narrow = between("1", "1000000000000000000000000000001/1000000000000000000000000000000");
-        assert_eq!(narrow, Shown::Enclosed("1".into(), "1.00000000001".into()));
+        assert_eq!(narrow, Shown::Enclosed("1".into(), "1.0000000000000000001".into()));
+        let billionth = between("4063899/209789", "4063899000209789/209789000000000");
+        assert_eq!(billionth, Shown::Enclosed("19.37136360819".into(), "19.3713636092".into()));
     }
 
     proptest! {
