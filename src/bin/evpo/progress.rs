@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use evpo::Limits;
+use evpo::{Limits, Rational, Value};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 /// Shows the line until it is dropped, so drop it before printing. Away from a terminal it does nothing.
@@ -69,5 +69,25 @@ fn status(activity: &str, elapsed: Duration, limits: &Limits) -> String {
         0 => String::new(),
         units => format!(", {} units of work", HumanCount(units)),
     };
-    format!("{activity}: {}{allowed} s{work} (Ctrl-C stops)", elapsed.as_secs())
+    let value = limits.monitor.value().and_then(bounds).unwrap_or_default();
+    format!("{activity}: {}{allowed} s{value}{work} (Ctrl-C stops)", elapsed.as_secs())
+}
+
+/// V's bounds as a table would show them, with more digits as they close.
+fn bounds((one, other): (f64, f64)) -> Option<String> {
+    // They are rounded floats, so they may meet or cross without V being known.
+    let [lower, upper] = [one.min(other), one.max(other).next_up()].map(Rational::from_float);
+    Some(format!(", V in {}", Value::new(&lower?, &upper?)?.short_text()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bounds_gain_digits_as_they_close() {
+        assert_eq!(bounds((-20.0, 87.1794)).unwrap(), ", V in [-20, 87.18]");
+        assert_eq!(bounds((19.371_364_44, 19.371_375_55)).unwrap(), ", V in [19.3713644, 19.3713756]");
+        assert_eq!(bounds((0.0, f64::INFINITY)), None);
+    }
 }
