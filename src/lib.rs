@@ -1,4 +1,4 @@
-//! An exact reference solver for finite-horizon POMDPs.
+//! An exact reference solver for POMDPs, over a finite or an infinite horizon.
 //!
 //! [`load`] a model or build one with a [`ModelBuilder`]. A [`Solver`] then gives the true Q, Q^k (blind for k steps)
 //! and Q^∞ (blind for good) as fractions, or as true enclosures where a [limit](Limits) stopped it. An [`Auditor`]

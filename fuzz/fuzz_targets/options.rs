@@ -1,12 +1,15 @@
-//! The readers of typed text: numbers, beliefs, histories and the parameters of built-in models.
+//! The readers of typed text: numbers, horizons, beliefs, histories and the parameters of built-in models.
 #![no_main]
 
-use evpo::{BUILTINS, History, LoadOptions, load, parse_number};
+use evpo::{BUILTINS, History, Horizon, LoadOptions, load, parse_number};
 use evpo_fuzz::TIGER;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(number) = parse_number(text) {
         assert_eq!(parse_number(&number.to_string()), Ok(number));
+    }
+    if let Ok(horizon) = text.parse::<Horizon>() {
+        assert_eq!(horizon.to_string().parse(), Ok(horizon));
     }
     if let Ok((belief, _)) = TIGER.parse_belief(text, false) {
         assert_eq!(TIGER.parse_belief(&TIGER.belief_text(&belief), true).unwrap().0, belief);

@@ -1,10 +1,11 @@
 //! The floating-point view of a model that the agents share. Everything here is a gain, so more is better.
 
-use crate::audit::Answer;
+use crate::audit::{Answer, Question};
 use crate::budget::TICKS_PER_UNIT;
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, Distribution, Index, Model, State};
 use crate::number::to_float;
+use crate::solver::MAX_HORIZON;
 
 /// A sparse vector, by position.
 pub(super) type Sparse = Vec<(usize, f64)>;
@@ -40,6 +41,18 @@ impl Gains {
             discount: to_float(model.exact_discount()),
             terminal: model.terminal_gains().iter().map(|vector| vector.iter().map(to_float).collect()).collect(),
         }
+    }
+
+    /// How many stages of value iteration answer `question`. For an infinite horizon, that is until the discount
+    /// leaves the rest below what floats can tell.
+    pub fn stages(&self, question: &Question) -> Result<usize> {
+        let enough = || (libm::log(f64::EPSILON) / libm::log(self.discount)).abs().ceil().max(1.0) as usize;
+        Some(question.horizon().steps().unwrap_or_else(enough)).filter(|stages| *stages <= MAX_HORIZON).ok_or_else(
+            || {
+                Error::new(format!("at this discount the agent's values would not settle in {MAX_HORIZON} stages"))
+                    .with_help("audit it at a finite horizon, or with a smaller discount")
+            },
+        )
     }
 
     /// V_0.

@@ -174,7 +174,7 @@ impl Lsvi {
 
 impl Policy for Lsvi {
     fn answer(&mut self, question: &Question) -> Result<Answer> {
-        let Question { model, belief, steps_left, .. } = *question;
+        let (Question { model, belief, .. }, steps_left) = (*question, self.gains.stages(question)?);
         if 4 * model.states().count() * model.actions().count() * steps_left > MAX_NUMBERS {
             return Err(Error::new(format!("least-squares value iteration stores at most {MAX_NUMBERS} weights")));
         }

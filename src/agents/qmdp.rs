@@ -37,7 +37,7 @@ impl Qmdp {
 
 impl Policy for Qmdp {
     fn answer(&mut self, question: &Question) -> Result<Answer> {
-        let Question { model, belief, steps_left, .. } = *question;
+        let (Question { model, belief, .. }, steps_left) = (*question, self.gains.stages(question)?);
         let (states, actions) = (0..model.states().count(), 0..model.actions().count());
         if states.len() * steps_left > MAX_VALUES {
             return Err(Error::new(format!("QMDP takes at most {MAX_VALUES} states × steps")));

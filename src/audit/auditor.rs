@@ -1,9 +1,12 @@
 //! The terms of an audit.
 
+use std::time::Instant;
+
 use super::policy::Values;
 use crate::budget::Limits;
 use crate::model::{Belief, Model};
 use crate::number::{Exact, to_exact};
+use crate::solver::Horizon;
 
 /// The terms of an audit.
 ///
@@ -20,7 +23,7 @@ pub struct Auditor<'m> {
     /// The model that the solver plays.
     pub model: &'m Model,
     /// The rewards to go at the start.
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// Where it starts.
     pub start: Belief,
     /// What the whole audit may spend, the solver's own time included.
@@ -30,17 +33,17 @@ pub struct Auditor<'m> {
     /// Asks at every belief that any actions can reach, not only at those that the policy reaches.
     pub all_beliefs: bool,
     /// Further (belief, steps left) pairs to ask at.
-    pub also_at: Vec<(Belief, usize)>,
+    pub also_at: Vec<(Belief, Horizon)>,
     /// Overrides what the solver says that its numbers stand for.
     pub values: Option<Values>,
 }
 
 impl<'m> Auditor<'m> {
     /// An audit from the model's start belief, with the default limits.
-    pub fn new(model: &'m Model, horizon: usize) -> Self {
+    pub fn new(model: &'m Model, horizon: impl Into<Horizon>) -> Self {
         Self {
             model,
-            horizon,
+            horizon: horizon.into(),
             start: model.start().clone(),
             limits: Limits::default(),
             by_history: false,
@@ -48,6 +51,18 @@ impl<'m> Auditor<'m> {
             also_at: Vec::new(),
             values: None,
         }
+    }
+
+    /// How narrow the optimum must be. At an infinite horizon the policy's value is an enclosure too, so each gets
+    /// half of what the regret may have.
+    pub(super) fn precision(&self) -> Option<f64> {
+        let half = || (self.limits.precision_or_default() / 2.0).max(f64::MIN_POSITIVE);
+        (self.horizon == Horizon::Infinite).then(half).or(self.limits.precision)
+    }
+
+    /// When an audit that began at `started` has used this `share` of its time.
+    pub(super) fn deadline(&self, started: Instant, share: f64) -> Option<Instant> {
+        started.checked_add(self.limits.time?.mul_f64(share))
     }
 
     /// What the agent may know before it first acts, with the chance of each.

@@ -7,12 +7,13 @@ use super::place::Place;
 use crate::budget::Stop;
 use crate::model::{Action, Distribution};
 use crate::number::{Rational, Value, to_exact};
+use crate::solver::Horizon;
 
 /// How wrong a solver is. Values are in the model's own sense; errors, losses and regret are never negative.
 #[derive(Debug, Clone)]
 pub struct Audit {
     /// The rewards to go at the start.
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// V at the start.
     pub optimal_value: Value,
     /// The expected total of following the solver from the start, if it defines a policy.
@@ -29,7 +30,7 @@ pub struct Audit {
     pub value_errors: Vec<ValueError>,
     /// What its choices cost, if it made any.
     pub decision_loss: Option<DecisionLoss>,
-    /// The check of an infinite-horizon solver's value at the start.
+    /// The check of an infinite-horizon solver's value at the start, in an audit over a finite horizon.
     pub infinite_horizon: Option<InfiniteHorizon>,
     /// Other readings that fit the solver's numbers far better.
     pub hints: Vec<Hint>,

@@ -12,7 +12,7 @@ use crate::budget::Limits;
 use crate::error::Result;
 use crate::model::{Index, Model};
 use crate::number::{Value, to_float};
-use crate::solver::{Blind, MAX_HORIZON, Solver};
+use crate::solver::{Blind, Horizon, MAX_HORIZON, Solver};
 
 const SAMPLE: usize = 64;
 /// How many times smaller the error must be under the other reading.
@@ -72,14 +72,15 @@ pub(super) fn hints(samples: &[Sample], asked: &mut Solver, spare: &Limits) -> R
 /// The least and the most that the sample's errors can add up to under a reading. `None` past a limit.
 fn error((place, estimates): &Sample, reading: Option<Hint>, solver: &mut Solver) -> Result<Option<(f64, f64)>> {
     let model: &Model = solver.model();
-    let steps = match reading {
-        Some(Hint::OneStepMore) => place.steps_left + 1,
-        Some(Hint::OneStepFewer) => place.steps_left - 1,
-        _ => place.steps_left,
+    let steps = match (reading, place.steps_left) {
+        (Some(Hint::OneStepMore | Hint::OneStepFewer), Horizon::Infinite) => return Ok(None),
+        (Some(Hint::OneStepMore), Horizon::Steps(steps)) => Horizon::Steps(steps + 1),
+        (Some(Hint::OneStepFewer), Horizon::Steps(steps)) => Horizon::Steps(steps - 1),
+        (_, steps) => steps,
     };
     let q = if steps == 0 {
         vec![Value::point(model.sense().gain(model.terminal_gain(&place.belief))); model.actions().count()]
-    } else if steps > MAX_HORIZON || solver.expired().is_some() {
+    } else if steps == MAX_HORIZON + 1 || solver.expired().is_some() {
         return Ok(None);
     } else {
         let blind = if reading == Some(Hint::OpenLoop) { Blind::Forever } else { Blind::NEVER };

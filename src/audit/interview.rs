@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::information::CaseSolutions;
 use crate::model::Belief;
 use crate::number::{Exact, Value};
-use crate::solver::{Blind, Solver};
+use crate::solver::{Blind, Horizon, Solver};
 
 /// The most work for each question behind a hint, and the default for an infinite-horizon enclosure.
 const SIDE_WORK: u64 = 20_000_000;
@@ -48,12 +48,12 @@ impl Interview<'_> {
     /// Compares the answers with the exact solution.
     pub fn judge(mut self) -> Result<Audit> {
         let Auditor { model, horizon, start, limits, .. } = self.auditor;
-        let mut solver = Solver::new(model, &self.limits_left());
+        let mut solver = Solver::new(model, &Limits { precision: self.auditor.precision(), ..self.limits_left() });
         let at_start = self.evaluation.visits.iter().filter(|visit| visit.place.steps_left == *horizon);
         let optimum = solver.solve_cases(start, *horizon, &blindness(at_start))?;
         let optimal_value = optimum.v();
         let (values, estimate) = (self.auditor.values.unwrap_or(self.evaluation.values), self.estimate_at_start());
-        self.keep_finite_estimates(values);
+        self.keep_comparable_estimates(values);
         let (samples, beliefs_answered) = (sample(&self.evaluation.visits), self.evaluation.visits.len());
         let (scores, scoring_stop) = score(std::mem::take(&mut self.evaluation.visits), &optimum, &mut solver)?;
         let beliefs_audited = scores.beliefs;
@@ -68,12 +68,14 @@ impl Interview<'_> {
             let work = Some(limits.work.unwrap_or(SIDE_WORK).min(SIDE_WORK));
             hinted = hints(&samples, &mut solver, &Limits { work, ..self.limits_left() })?;
         }
-        let stop = Stop::gravest([
+        let gravest = Stop::gravest([
             solver.expired().filter(|_| infinite_horizon.is_some()),
             scoring_stop,
             optimum.stop().filter(|_| !optimal_value.is_exact()),
             self.evaluation.stop,
         ]);
+        // A limit that cut the asking short comes first, since it decided what there was to judge.
+        let stop = self.evaluation.stop.filter(|stop| stop.is_limit()).or(gravest);
         let is_empty = value_errors.is_empty() && decision_loss.is_none() && infinite_horizon.is_none();
         if is_empty && !stop.is_some_and(Stop::is_limit) {
             return Err(Error::new("the solver gave no choice and no estimate to audit"));
@@ -102,19 +104,23 @@ impl Interview<'_> {
         Limits { time: limits.time.map(|time| time.saturating_sub(self.started.elapsed())), ..limits.clone() }
     }
 
-    /// Drops the estimates that cannot be finite-horizon values.
-    fn keep_finite_estimates(&mut self, values: Values) {
+    /// Drops the estimates that cannot be values for the steps left where they were given.
+    fn keep_comparable_estimates(&mut self, values: Values) {
         let is_per_horizon = self.evaluation.values == Values::Finite;
         let any_finite = matches!(values, Values::Finite | Values::Unstated);
         for visit in &mut self.evaluation.visits {
-            // One set of vectors stands for one horizon, so it claims nothing further on.
-            if !(any_finite && (is_per_horizon || visit.place.steps_left == self.auditor.horizon)) {
+            let is_comparable = match visit.place.steps_left {
+                Horizon::Infinite => values != Values::Ignored,
+                // One set of vectors stands for one horizon, so it claims nothing further on.
+                steps_left => any_finite && (is_per_horizon || steps_left == self.auditor.horizon),
+            };
+            if !is_comparable {
                 visit.answer.estimates = Vec::new();
             }
         }
     }
 
-    /// Checks the `estimate` at the start, if it is for an infinite horizon.
+    /// Checks the `estimate` at the start, if it is for an infinite horizon and the audit is not.
     fn infinite_horizon(
         &mut self,
         values: Values,
@@ -122,6 +128,7 @@ impl Interview<'_> {
         finite: &Value,
     ) -> Result<Option<InfiniteHorizon>> {
         match (values, estimate) {
+            _ if self.auditor.horizon == Horizon::Infinite => Ok(None),
             (Values::Infinite, Some(estimate)) => self.check_infinite(estimate).map(Some),
             (Values::Infinite, None) => {
                 self.evaluation.notes.push("The solver gave no value at the start to check.".to_owned());

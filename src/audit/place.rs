@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::error::excerpt;
 use crate::model::{Action, Belief, History, Model, Observation};
+use crate::solver::Horizon;
 
 /// A belief with a number of steps left.
 #[derive(Debug, Clone)]
@@ -12,14 +13,14 @@ pub struct Place {
     /// The exact belief.
     pub belief: Belief,
     /// The rewards still to come.
-    pub steps_left: usize,
+    pub steps_left: Horizon,
     /// The line of the file that named it, if one did.
     pub line: Option<usize>,
     pub(super) trail: Option<Trail>,
 }
 
 impl Place {
-    pub(super) fn new(belief: Belief, steps_left: usize, trail: Option<Trail>) -> Self {
+    pub(super) fn new(belief: Belief, steps_left: Horizon, trail: Option<Trail>) -> Self {
         Self { belief, steps_left, line: None, trail }
     }
 
@@ -36,7 +37,12 @@ impl Place {
             None => format!("at the belief {}", excerpt(&model.belief_text(&self.belief))),
         };
         let line = self.line.map_or_default(|line| format!(" (line {line})"));
-        format!("{reached}, with {} step{} left{line}", self.steps_left, if self.steps_left == 1 { "" } else { "s" })
+        let left = match self.steps_left {
+            Horizon::Steps(1) => "1 step left".to_owned(),
+            Horizon::Steps(steps) => format!("{steps} steps left"),
+            Horizon::Infinite => "an infinite horizon".to_owned(),
+        };
+        format!("{reached}, with {left}{line}")
     }
 }
 

@@ -10,6 +10,7 @@ use crate::budget::{Budget, Limits, Monitor, Stop};
 use crate::error::{Error, Result};
 use crate::model::{Action, Belief, History, Index, Model, Observation};
 use crate::number::to_float;
+use crate::solver::Horizon;
 
 /// A solver under test. Any `FnMut(&Question) -> Result<Answer>` is one.
 pub trait Policy {
@@ -44,6 +45,8 @@ impl<F: FnMut(&Question) -> Result<Answer>> Policy for F {
 }
 
 /// What a solver's numbers stand for, and so what they are compared with.
+///
+/// Where the steps left are infinite, all but [`Ignored`](Self::Ignored) are compared with infinite-horizon values.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Values {
     /// Values with the stated number of steps left.
@@ -74,7 +77,7 @@ pub struct Question<'a> {
     pub model: &'a Model,
     /// The exact belief.
     pub belief: &'a Belief,
-    /// The rewards still to come, this step's included.
+    /// The rewards still to come, this step's included. At an infinite [`horizon`](Self::horizon) it is `usize::MAX`.
     pub steps_left: usize,
     /// What [`Policy::remember`] last returned on the way here.
     pub memory: usize,
@@ -84,7 +87,13 @@ pub struct Question<'a> {
 
 impl<'a> Question<'a> {
     pub(super) fn new(model: &'a Model, place: &'a Place, memory: usize, deadline: &'a Deadline) -> Self {
-        Self { model, belief: &place.belief, steps_left: place.steps_left, memory, place, deadline }
+        let steps_left = place.steps_left.steps().unwrap_or(usize::MAX);
+        Self { model, belief: &place.belief, steps_left, memory, place, deadline }
+    }
+
+    /// The rewards still to come, as a [`Solver`](crate::Solver) takes them.
+    pub fn horizon(&self) -> Horizon {
+        self.place.steps_left
     }
 
     /// The belief as the nearest floats, one for each state in the model's order.

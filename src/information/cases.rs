@@ -9,7 +9,7 @@ use crate::budget::Stop;
 use crate::error::{Error, Result};
 use crate::model::{Belief, StartCase};
 use crate::number::{Value, to_exact};
-use crate::solver::{Blind, Solver};
+use crate::solver::{Blind, Horizon, Solver};
 
 /// One [`Solution`] for each thing that the agent may know before it acts, and their weighted means.
 ///
@@ -24,9 +24,14 @@ pub struct CaseSolutions {
 
 impl Solver<'_> {
     /// As [`solve`](Self::solve), for each of the model's [start cases](crate::Model::start_cases) within `belief`.
-    pub fn solve_cases(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<CaseSolutions> {
+    pub fn solve_cases(
+        &mut self,
+        belief: &Belief,
+        horizon: impl Into<Horizon>,
+        blind: &[Blind],
+    ) -> Result<CaseSolutions> {
         self.model().check_belief(belief)?;
-        let mut cases = Vec::new();
+        let (horizon, mut cases) = (horizon.into(), Vec::new());
         let mut waiting = self.model().start_cases(belief).into_iter();
         while let Some(case) = waiting.next() {
             self.share_time(waiting.len() + 1);
@@ -42,7 +47,7 @@ impl Solver<'_> {
     pub fn solve_certified(
         &mut self,
         belief: &Belief,
-        horizon: usize,
+        horizon: impl Into<Horizon>,
         blind: &[Blind],
         out: &mut impl Write,
     ) -> Result<CaseSolutions> {
@@ -53,6 +58,7 @@ impl Solver<'_> {
             ))
             .with_help("solve without a certificate to see each case's belief, then give one of those as the belief")
         })?;
+        let horizon = horizon.into();
         let solution =
             self.solve_by(belief, horizon, blind, |solver, asked| solver.certify(belief, horizon, asked, out))?;
         Ok(CaseSolutions { belief: belief.clone(), cases: vec![(case, solution)] })

@@ -7,13 +7,13 @@ use crate::budget::Stop;
 use crate::error::Result;
 use crate::model::{Action, Belief, Index, Sense};
 use crate::number::{Exact, Value};
-use crate::solver::{ActionValues, Blind, Solver};
+use crate::solver::{ActionValues, Blind, Horizon, Solver};
 
 /// The values at one belief, in the model's own sense. For a cost model EQPO and EVPO are savings, so still ≥ 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Solution {
     /// The rewards to go.
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// The belief.
     pub belief: Belief,
     /// The k of each Q^k, ascending and without 0. The other lists over k follow this order.
@@ -72,14 +72,15 @@ impl Solver<'_> {
     /// assert_eq!(solution.v.to_string(), "5");
     /// # Ok::<(), evpo::Error>(())
     /// ```
-    pub fn solve(&mut self, belief: &Belief, horizon: usize, blind: &[Blind]) -> Result<Solution> {
+    pub fn solve(&mut self, belief: &Belief, horizon: impl Into<Horizon>, blind: &[Blind]) -> Result<Solution> {
+        let horizon = horizon.into();
         self.solve_by(belief, horizon, blind, |solver, asked| solver.action_values(belief, horizon, asked))
     }
 
     pub(super) fn solve_by(
         &mut self,
         belief: &Belief,
-        horizon: usize,
+        horizon: Horizon,
         blind: &[Blind],
         search: impl FnOnce(&mut Self, &[Blind]) -> Result<ActionValues>,
     ) -> Result<Solution> {
@@ -91,7 +92,7 @@ impl Solver<'_> {
 
 impl Solution {
     /// `values` has Q, and then Q^k for each of `blind`. Those stay as they are, so they equal a certificate's claims.
-    fn derive(sense: Sense, belief: Belief, horizon: usize, blind: Vec<Blind>, values: ActionValues) -> Self {
+    fn derive(sense: Sense, belief: Belief, horizon: Horizon, blind: Vec<Blind>, values: ActionValues) -> Self {
         let flip = |value: Value| sense.gain(value);
         let gains: Vec<Vec<Value>> = values.q.into_iter().map(|q| q.into_iter().map(flip).collect()).collect();
         let mut v: Vec<Value> = gains.iter().map(Value::greatest).collect();
@@ -208,7 +209,8 @@ mod tests {
     fn for_costs_the_least_is_best_and_differences_are_savings() {
         let q = vec![vec![between(1, 6), between(2, 3), between(4, 5)], vec![between(7, 7); 3]];
         let values = ActionValues { q, stop: Some(Stop::WorkLimit) };
-        let solution = Solution::derive(Sense::Cost, Belief::certain(State::new(0)), 2, vec![Blind::Forever], values);
+        let solution =
+            Solution::derive(Sense::Cost, Belief::certain(State::new(0)), 2.into(), vec![Blind::Forever], values);
         assert_eq!((&solution.v, &solution.evpo[0]), (&between(1, 3), &between(4, 6)));
         assert_eq!((&solution.actions[2].q, &solution.actions[2].eqpo[0]), (&between(4, 5), &between(2, 3)));
         assert_eq!(solution.possibly_optimal().collect::<Vec<_>>(), [Action::new(0), Action::new(1)]);

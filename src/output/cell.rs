@@ -6,7 +6,7 @@ use super::TableFormat;
 use super::decimal::{self, Room, Shown};
 use super::escape::push_text;
 use crate::number::{Exact, Value};
-use crate::solver::Blind;
+use crate::solver::{Blind, Horizon};
 
 /// The content of a table's cell, heading, title or note.
 #[derive(Debug, Clone, PartialEq)]
@@ -152,6 +152,12 @@ impl From<&Value> for Cell {
 impl From<usize> for Cell {
     fn from(count: usize) -> Self {
         Self::Value(Value::point(Exact::from(count)))
+    }
+}
+
+impl From<Horizon> for Cell {
+    fn from(horizon: Horizon) -> Self {
+        horizon.steps().map_or_else(|| horizon.to_string().into(), Self::from)
     }
 }
 

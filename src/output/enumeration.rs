@@ -42,8 +42,9 @@ impl Enumeration<'_> {
         let (model, is_csv, mut flushed) = (self.solver.model(), format == TableFormat::Csv, Instant::now());
         let case = self.has_cases().then(|| Cell::from("case"));
         let headings = if is_csv { data_headings(model, &self.blind) } else { reading_headings(&self.blind) };
-        let mut table =
-            Table::new(chain!(case, headings)).titled(title(model, self.horizon)).citing(query.provenance.lines());
+        let mut table = Table::new(chain!(case, headings))
+            .titled(title(model, self.horizon.into()))
+            .citing(query.provenance.lines());
         table.note(format!("Lists follow the order of the actions: {}.", model.actions().names().join(", ")));
         table.note("h is the number of steps left. The history is a shortest one that reaches the belief.");
 

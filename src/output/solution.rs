@@ -9,7 +9,7 @@ use crate::information::{ActionSolution, CaseSolutions, Solution, Standing, Verd
 use crate::model::{Belief, Model, Sense, StartCase};
 use crate::number::Value;
 use crate::query::Query;
-use crate::solver::Blind;
+use crate::solver::{Blind, Horizon};
 
 impl Solution {
     /// Writes its [`table`](Self::table), or its JSON.
@@ -136,7 +136,7 @@ impl Belief {
     }
 }
 
-pub(super) fn title(model: &Model, horizon: usize) -> Cell {
+pub(super) fn title(model: &Model, horizon: Horizon) -> Cell {
     let costs = if model.sense() == Sense::Cost { ", in costs (less is better)" } else { "" };
     let discount = Value::point(model.exact_discount().clone());
     phrase!(format!("{}, horizon {horizon}, discount ", model.name()), discount, costs)

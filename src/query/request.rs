@@ -6,7 +6,7 @@ use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::model::{History, Observation, State};
 use crate::number::Number;
-use crate::solver::{Blind, check_precision};
+use crate::solver::{Blind, Horizon, check_precision};
 
 /// A question about a model, in which `None` is an option that was left out. [`Query`](super::Query) gives it meaning.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Request {
     /// Who asks.
     pub interface: Interface,
     /// The rewards to go. The default is the model's own.
-    pub horizon: Option<usize>,
+    pub horizon: Option<Horizon>,
     /// Which Q^k to compute. The default is [`Blind::DEFAULT`].
     pub blind: Option<Vec<Blind>>,
     /// Replaces the model's start belief.
@@ -60,6 +60,13 @@ impl Interface {
             Self::Python => ("this model", "give one, as in `horizon=5`"),
         };
         Error::new(format!("{subject} has no horizon of its own")).with_help(help)
+    }
+
+    pub(super) fn how_to_discount(self) -> &'static str {
+        match self {
+            Self::CommandLine => "give one, as in `--discount 0.95`",
+            Self::Python => "give the model one, as in `model.with_discount(0.95)`",
+        }
     }
 }
 

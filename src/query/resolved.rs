@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::file::write_file;
 use crate::information::{CaseSolutions, Provenance};
 use crate::model::{Belief, History, Model};
-use crate::solver::{Blind, Solver};
+use crate::solver::{Blind, Horizon, Solver};
 
 /// The most values of k in one request.
 const MOST_BLIND: usize = 1000;
@@ -22,7 +22,7 @@ pub struct Query {
     /// The belief after the request's `belief`, `observe` and `history`.
     pub start: Belief,
     /// The horizon asked for, before any default: see [`horizon`](Self::horizon).
-    pub given_horizon: Option<usize>,
+    pub given_horizon: Option<Horizon>,
     /// Which Q^k to compute.
     pub blind: Vec<Blind>,
     /// What the work may spend.
@@ -74,9 +74,23 @@ impl Query {
         Ok(belief)
     }
 
-    /// The horizon asked for, or else the model's own.
-    pub fn horizon(&self) -> Result<usize> {
-        self.given_horizon.or(self.model.default_horizon()).ok_or_else(|| self.interface.no_horizon())
+    /// The horizon asked for, or else the model's own. An infinite one needs a discount below 1.
+    pub fn horizon(&self) -> Result<Horizon> {
+        let horizon = self.any_horizon().ok_or_else(|| self.interface.no_horizon())?;
+        if horizon == Horizon::Infinite {
+            horizon.check(&self.model).map_err(|error| error.with_help(self.interface.how_to_discount()))?;
+        }
+        Ok(horizon)
+    }
+
+    /// The same, for a `task` that takes no infinite horizon.
+    pub fn finite_horizon(&self, task: &str) -> Result<usize> {
+        self.any_horizon().ok_or_else(|| self.interface.no_horizon())?.finite_for(task)
+    }
+
+    /// The horizon asked for, or else the model's own if it has one. It has not been checked.
+    pub fn any_horizon(&self) -> Option<Horizon> {
+        self.given_horizon.or(self.model.default_horizon().map(Horizon::Steps))
     }
 
     /// A new solver within the limits.

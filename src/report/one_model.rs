@@ -23,7 +23,7 @@ impl Report {
         provenance: &Provenance,
         settings: &ReportSettings,
     ) -> Result<Self> {
-        let (steps, horizons) = (episode.length()?, sweep_to(episode.horizon));
+        let (steps, horizons) = (episode.length()?, sweep_to(episode.horizon.finite_for("a report")?));
         let mut study =
             Workers::new(settings, 3, steps + horizons.len() + 1)?.study(model, start, episode, &horizons)?;
         study.run.provenance = provenance.clone();

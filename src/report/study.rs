@@ -70,13 +70,13 @@ impl<'a> Workers<'a> {
     /// Three jobs. The first step is solved again at each of `horizons`.
     pub fn study(&self, model: &Model, start: &Belief, episode: &Episode, horizons: &[usize]) -> Result<Study> {
         let (_, belief) = Environment::begin(model, start, &episode.course)?;
+        let horizon = episode.horizon.finite_for("a report")?;
         let sweep_blindness = || {
-            let blind: Vec<_> =
-                chain!(sweep_to(episode.horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
+            let blind: Vec<_> = chain!(sweep_to(horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
             // The values of k share one question's work, so it gets as much as asking for them in pairs would.
             let work = self.limits.work.map(|work| work.saturating_mul(blind.len().div_ceil(2) as u64));
             Solver::new(model, &Limits { work, ..self.limits.clone() })
-                .solve(&belief, episode.horizon, &blind)
+                .solve(&belief, horizon, &blind)
                 .inspect(|_| self.count_answer())
         };
         let sweep_horizons = || {
@@ -106,6 +106,11 @@ impl Study {
     pub fn stop(&self) -> Option<Stop> {
         Stop::gravest(chain!([self.run.trace.stop, self.by_blindness.stop], self.by_horizon.iter().map(|at| at.stop)))
     }
+}
+
+/// The horizon of a solution in a study.
+pub(super) fn steps(solution: &Solution) -> usize {
+    solution.horizon.steps().expect("a study has finite horizons")
 }
 
 /// Q^∞ of an action in a trace.

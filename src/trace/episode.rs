@@ -2,16 +2,18 @@
 
 use crate::error::{Error, Result};
 use crate::model::{Action, History, Model, State};
-use crate::solver::{Blind, check_horizon};
+use crate::solver::{Blind, Horizon, check_horizon};
 
 /// The most steps in one episode.
 const MAX_STEPS: usize = 100_000;
+/// The default length of a simulation whose horizon gives it none.
+const USUAL_STEPS: usize = 20;
 
 /// What [`Solver::trace`](crate::Solver::trace) follows.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Episode {
     /// The rewards to go at the first step.
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// How the horizon changes from step to step.
     pub mode: HorizonMode,
     /// Which Q^k to compute. Q^∞ is always computed, since the labels need it.
@@ -26,7 +28,7 @@ pub struct Episode {
 pub enum HorizonMode {
     /// The same horizon at every step.
     Receding,
-    /// One reward fewer at each step.
+    /// One reward fewer at each step. It needs a finite horizon.
     Countdown,
 }
 
@@ -42,7 +44,7 @@ pub enum Course {
 /// An episode of the optimal agent, which takes the best guaranteed Q, and among equals the first action.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Simulation {
-    /// How many actions it takes. `None` is as many as the horizon.
+    /// How many actions it takes. `None` is as many as the horizon, or 20 if that is infinite.
     pub steps: Option<usize>,
     /// Seeds the draws of states and observations, which are the same on every machine.
     pub seed: u64,
@@ -54,17 +56,17 @@ pub struct Simulation {
 
 impl Episode {
     /// The optimal agent's episode under a receding `horizon`, with seed 0.
-    pub fn new(horizon: usize) -> Self {
+    pub fn new(horizon: impl Into<Horizon>) -> Self {
         let course = Course::Simulated(Simulation::default());
-        Self { horizon, mode: HorizonMode::Receding, blind: Blind::DEFAULT.into(), course }
+        Self { horizon: horizon.into(), mode: HorizonMode::Receding, blind: Blind::DEFAULT.into(), course }
     }
 
     /// The number of steps, or why the episode cannot have them.
     pub fn length(&self) -> Result<usize> {
-        check_horizon(self.horizon)?;
+        self.horizon.steps().map(check_horizon).transpose()?;
         let (length, given) = match &self.course {
             Course::Simulated(Simulation { steps, opening, .. }) => {
-                (steps.unwrap_or(self.horizon.max(opening.len())), opening.len())
+                (steps.unwrap_or(self.horizon.steps().unwrap_or(USUAL_STEPS).max(opening.len())), opening.len())
             }
             Course::Recorded(history, last) => (history.0.len() + usize::from(last.is_some()), 0),
         };
@@ -74,11 +76,20 @@ impl Episode {
         if given > length {
             return Err(Error::new(format!("{given} actions are given for an episode of {length} steps")));
         }
-        if self.mode == HorizonMode::Countdown && length > self.horizon {
+        if self.mode == HorizonMode::Countdown && self.horizon == Horizon::Infinite {
+            return Err(Error::new("an infinite horizon cannot count down")
+                .with_help("give a finite horizon, or let it recede"));
+        }
+        if self.horizon_at(length - 1).is_none() {
             return Err(Error::new(format!("a countdown from {} is too short for {length} steps", self.horizon))
                 .with_help(format!("give a horizon of at least {length}, or let it recede")));
         }
         Ok(length)
+    }
+
+    /// The horizon at step `t`, unless a countdown has ended.
+    pub(super) fn horizon_at(&self, t: usize) -> Option<Horizon> {
+        self.horizon.after(if self.mode == HorizonMode::Countdown { t } else { 0 })
     }
 
     /// Step `t` may take one part in this many of the time left. The first step builds bounds that the others reuse,

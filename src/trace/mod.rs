@@ -141,9 +141,8 @@ impl Solver<'_> {
         let seed = if let Course::Simulated(simulation) = &episode.course { Some(simulation.seed) } else { None };
         let mut trace = Trace { mode: episode.mode, seed, steps: Vec::new(), stop: None };
         let budget = self.task_budget(1);
-        for t in 0..length {
+        for (t, horizon) in (0..length).map_while(|t| episode.horizon_at(t)).enumerate() {
             self.share_time(episode.time_shares(t, length - t));
-            let horizon = if episode.mode == HorizonMode::Countdown { episode.horizon - t } else { episode.horizon };
             let solution = self.solve(&belief, horizon, &blind)?;
             let state = environment.state();
             let (action, observation) = environment.step(t, solution.choice());

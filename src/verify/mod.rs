@@ -12,7 +12,7 @@ use crate::error::{Error, excerpt};
 use crate::information::Provenance;
 use crate::model::{Distribution, Index, Model, Sense};
 use crate::number::{Exact, Value};
-use crate::solver::Blind;
+use crate::solver::{Blind, Horizon};
 
 /// What an accepted certificate proves.
 #[derive(Debug, Clone)]
@@ -95,8 +95,11 @@ impl Proved {
 
 impl Verified {
     /// The rewards to go.
-    pub fn horizon(&self) -> usize {
-        self.proved.query.horizon
+    pub fn horizon(&self) -> Horizon {
+        match self.proved.query.horizon {
+            usize::MAX => Horizon::Infinite,
+            steps => Horizon::Steps(steps),
+        }
     }
 
     /// The actions' names, in order.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use evpo::frontend::{GivenBelief, GivenLimits, Input, Interface, Query, Request};
-use evpo::{Blind, Index, LoadOptions, Model, ModelBuilder, Number, Result, State, load, read_model};
+use evpo::{Blind, Horizon, Index, LoadOptions, Model, ModelBuilder, Number, Result, State, load, read_model};
 
 const INTERFACES: [Interface; 2] = [Interface::CommandLine, Interface::Python];
 
@@ -43,6 +43,17 @@ fn a_belief_is_read_as_strictly_as_its_model() -> Result<()> {
                 assert_eq!(refusal.starts_with("--belief: "), interface == Interface::CommandLine, "{refusal}");
             }
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn each_interface_is_told_how_to_discount_an_infinite_horizon() -> Result<()> {
+    let [tiger, undiscounted, ..] = models(false)?;
+    for (interface, repair) in INTERFACES.into_iter().zip(["--discount", "with_discount"]) {
+        let request = || Request { interface, horizon: Some(Horizon::Infinite), ..Request::default() };
+        assert_eq!(Query::new(tiger.clone(), request())?.horizon()?, Horizon::Infinite);
+        assert!(Query::new(undiscounted.clone(), request())?.horizon().unwrap_err().to_string().contains(repair));
     }
     Ok(())
 }

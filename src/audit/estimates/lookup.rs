@@ -8,11 +8,12 @@ use crate::audit::{Answer, Policy, Question};
 use crate::error::Result;
 use crate::model::{Belief, Index};
 use crate::number::to_float;
+use crate::solver::Horizon;
 
 pub(super) struct Lookup<'a> {
-    rows: HashMap<(&'a Belief, usize), Vec<&'a Visit>>,
+    rows: HashMap<(&'a Belief, Horizon), Vec<&'a Visit>>,
     /// Beliefs that were written out and may be rounded, as (steps left, [`projection`], belief), in that order.
-    rounded: Vec<(usize, f64, &'a Belief)>,
+    rounded: Vec<(Horizon, f64, &'a Belief)>,
     rounding: f64,
     by_history: bool,
     matched_by_rounding: usize,
@@ -35,7 +36,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The nearest written belief that `belief` may have been rounded to.
-    fn nearest(&self, belief: &Belief, steps_left: usize) -> Option<&'a Belief> {
+    fn nearest(&self, belief: &Belief, steps_left: Horizon) -> Option<&'a Belief> {
         let (centre, reach) = (projection(belief), self.rounding * belief.weights().len() as f64);
         let from = self.rounded.partition_point(|row| (row.0, row.1) < (steps_left, centre - reach));
         let window = self.rounded[from..].iter().take_while(|row| (row.0, row.1) <= (steps_left, centre + reach));
@@ -49,7 +50,7 @@ impl Policy for Lookup<'_> {
         if self.obstacle.is_some() {
             return Ok(Answer::default());
         }
-        let Question { belief, steps_left, .. } = *question;
+        let (belief, steps_left) = (question.belief, question.horizon());
         let written = if self.rows.contains_key(&(belief, steps_left)) {
             belief
         } else {

@@ -49,10 +49,10 @@ impl EstimateTable {
     fn place(&self, entry: &Entry, auditor: &Auditor, tree: &mut HistoryTree) -> Result<Place> {
         let Address { steps_left, history, belief } = &entry.address;
         let taken = history.as_ref().map_or(0, |history| history.0.len());
-        let steps_left =
-            steps_left.or(auditor.horizon.checked_sub(taken)).filter(|steps| *steps > 0).ok_or_else(|| {
-                Error::new(format!("a history of {taken} steps leaves none of the horizon {}", auditor.horizon))
-            })?;
+        let steps_left = steps_left.or(auditor.horizon.after(taken)).ok_or_else(|| {
+            Error::new(format!("a history of {taken} steps leaves none of the horizon {}", auditor.horizon))
+        })?;
+        steps_left.check(auditor.model)?;
         let (belief, trail) = match (history, belief) {
             (None, Some(belief)) => (belief.clone(), None),
             (history, written) => {

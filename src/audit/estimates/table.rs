@@ -15,7 +15,7 @@ use crate::formats::read_text;
 use crate::model::limits::Size;
 use crate::model::{Action, Belief, Distribution, History, Model, State};
 use crate::number::{Exact, Literal};
-use crate::solver::check_horizon;
+use crate::solver::{Horizon, check_horizon};
 
 /// What a row counts towards the size limit, beside its cells.
 const ROW_SIZE: usize = 8;
@@ -33,7 +33,7 @@ pub struct EstimateTable {
 /// Where a row says that it is.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Address {
-    pub steps_left: Option<usize>,
+    pub steps_left: Option<Horizon>,
     pub history: Option<History>,
     pub belief: Option<Belief>,
 }
@@ -48,7 +48,7 @@ pub(super) struct Entry {
 
 impl EstimateTable {
     /// The most steps left in any row, if the table has such a column.
-    pub fn horizon(&self) -> Option<usize> {
+    pub fn horizon(&self) -> Option<Horizon> {
         self.entries.iter().filter_map(|entry| entry.address.steps_left).max()
     }
 
@@ -267,10 +267,13 @@ impl Rows<'_> {
         self.decimals = decimals.fold(self.decimals, usize::max);
     }
 
-    fn steps_left(&mut self, cell: &str, line: usize) -> Result<usize> {
+    fn steps_left(&mut self, cell: &str, line: usize) -> Result<Horizon> {
+        if cell.parse() == Ok(Horizon::Infinite) {
+            return Ok(Horizon::Infinite);
+        }
         let whole = self.numbers.read(cell, line).ok().map(|number| number.exact()).filter(Exact::is_int);
         let steps = whole.and_then(|whole| usize::try_from(whole.numerator()).ok());
         let steps = steps.ok_or_else(|| Error::new(format!("`{}` is not a number of steps left", excerpt(cell))))?;
-        check_horizon(steps).map(|()| steps)
+        check_horizon(steps).map(|()| steps.into())
     }
 }

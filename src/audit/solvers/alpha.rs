@@ -69,7 +69,7 @@ impl Policy for AlphaVectors {
         })?;
         let answer = Answer::action(set.action(best));
         Ok(match &self.sets {
-            Sets::Staged(sets) if steps_left > sets.len() => {
+            Sets::Staged(sets) if Stages::are_outrun(sets.len(), question.horizon()) => {
                 self.past_last_stage = true;
                 answer
             }

@@ -78,14 +78,14 @@ impl Policy for PolicyGraph {
     fn answer(&mut self, question: &Question) -> Result<Answer> {
         let Question { model, belief, steps_left, .. } = *question;
         let layer = self.layer(steps_left);
-        let loops = steps_left > self.layers.len();
-        if loops && self.staged && !self.closed {
+        if steps_left > self.layers.len() && self.staged && !self.closed {
             return Err(Error::new("the graph has not converged, so it cannot act for more steps than it has stages")
                 .with_help(format!("audit at most {} steps", self.layers.len())));
         }
         let node = self.node(question)?;
         let answer = Answer::action(layer.nodes[node].action);
-        Ok(match layer.vectors.as_ref().filter(|_| !(self.staged && loops)) {
+        let is_outrun = self.staged && Stages::are_outrun(self.layers.len(), question.horizon());
+        Ok(match layer.vectors.as_ref().filter(|_| !is_outrun) {
             Some(vectors) => answer.with_exact_v(model.sense().gain(vectors.dot(node, belief))),
             None => answer,
         })

@@ -173,12 +173,12 @@ fn read_reply(output: &mut BufReader<ChildStdout>) -> Option<Reply> {
 
 /// A question as the program reads it.
 fn wire(question: &Question) -> String {
-    let Question { model, belief, steps_left, .. } = *question;
+    let Question { model, belief, .. } = *question;
     let floats = model.states().names().zip(question.probabilities());
     let fractions = belief.masses().map(|(state, mass)| (model.states().name(state), mass.to_string()));
     let fields = json!({
         "belief": Json::from_iter(floats),
-        "steps_left": steps_left,
+        "steps_left": question.horizon(),
         "history": question.history().names(model).collect::<Vec<_>>(),
         "exact_belief": Json::from_iter(fractions),
         "actions": Json::from_iter(model.actions().names()),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::solver::Horizon;
 
 /// The files of one run, `NAME.alpha1` … `NAME.alphaK` and `NAME.pg1` … `NAME.pgK`. The suffix counts steps left.
 pub(super) struct Stages {
@@ -41,6 +42,12 @@ impl Stages {
 
     pub fn file(&self, kind: &str, stage: usize) -> PathBuf {
         self.path.with_extension(format!("{kind}{stage}"))
+    }
+
+    /// Whether the last of `count` stages acts with `steps_left` that its values are not for. A run that aims at an
+    /// infinite horizon ends in the values for that.
+    pub fn are_outrun(count: usize, steps_left: Horizon) -> bool {
+        steps_left.steps().is_some_and(|steps| steps > count)
     }
 
     /// Says which files are in use.

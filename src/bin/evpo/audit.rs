@@ -16,6 +16,7 @@ Examples:
   evpo audit t-maze --agent qmdp
   evpo audit tiger -H 5 --q estimates.csv --tolerance 1e-6
   evpo audit model.pomdp -H 5 --alpha model-1234.alpha
+  evpo audit model.pomdp -H inf --policy out.policy
   evpo audit tiger -H 5 --exec 'python3 solver.py' --format json";
 
 /// Measure how wrong an approximate solver is: its value error, decision loss and regret

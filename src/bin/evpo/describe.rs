@@ -22,8 +22,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let query = args.shared.query(None)?;
+    let horizon = query.any_horizon().map(|horizon| horizon.finite_for("`describe`")).transpose()?;
     let progress = Progress::start("describing", &query.limits);
-    let description = query.solver().describe(&query.start, query.horizon().ok())?;
+    let description = query.solver().describe(&query.start, horizon)?;
     drop(progress);
 
     print(|out| description.write(&query, args.shared.format.get(), out))?;

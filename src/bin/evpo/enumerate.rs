@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let query = args.shared.query(Some(args.shared.own.blind()?))?;
     let progress = Some(Progress::start("enumerating", &query.limits));
-    let mut rows = query.solver().enumerate(&query.start, query.horizon()?, &query.blind)?;
+    let mut rows = query.solver().enumerate(&query.start, query.finite_horizon("`enumerate`")?, &query.blind)?;
     let shares_terminal = io::stdout().is_terminal();
     print(|out| rows.write(&query, args.shared.format.get(), Watched { out, progress, shares_terminal }))?;
     if rows.is_cut_short() {

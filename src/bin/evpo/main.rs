@@ -28,7 +28,7 @@ Examples:
 
 Exit codes: 0 done; 1 a check failed; 2 bad input; 3 a limit stopped the work; 4 an internal error.";
 
-/// An exact reference solver for finite-horizon POMDPs
+/// An exact reference solver for POMDPs
 #[derive(Parser)]
 #[command(name = "evpo", version, after_help = AFTER_HELP, max_term_width = 120)]
 struct Cli {

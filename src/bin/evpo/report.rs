@@ -89,6 +89,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn make(args: &Args) -> Result<Report> {
     let QueryArgs { model, own: episode, limits, .. } = &args.shared;
     let query = model.model.as_ref().map(|_| args.shared.uncited_query(None)).transpose()?;
+    query.as_ref().map(|query| query.finite_horizon("a report")).transpose()?;
     let episode = query.as_ref().map(|query| episode.episode(query, USUAL_STEPS)).transpose()?;
     let limits = limits.given().resolve()?;
     let (line, started) = (Progress::start("solving", &limits), Instant::now());

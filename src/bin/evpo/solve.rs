@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   evpo solve t-maze
   evpo solve t-maze --history down:x1y1 --blind 1,2,inf
+  evpo solve tiger -H inf
   evpo solve tiger -H 5 --belief tiger-left=0.85,tiger-right=0.15 --format json";
 
 /// Compute Q, Q^k, the epistemic values and the verdicts at one belief

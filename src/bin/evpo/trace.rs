@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   evpo trace t-maze --state x1y2-goal-x2y2
   evpo trace tiger -H 6 --countdown --seed 3
+  evpo trace tiger -H inf --steps 8
   evpo trace t-maze --replay stay:x1y2,down:x1y1,down:cue-left --format csv";
 
 /// Follow one episode, and label each action as epistemic, pragmatic, mixed or suboptimal
@@ -36,7 +37,7 @@ pub struct EpisodeArgs {
     #[arg(long, help_heading = "Episode")]
     countdown: bool,
 
-    /// How many actions the agent takes [default: the horizon]
+    /// How many actions the agent takes [default: the horizon, or 20 if that is infinite]
     #[arg(long, value_name = "N", help_heading = "Episode")]
     steps: Option<usize>,
 
@@ -54,8 +55,8 @@ pub struct EpisodeArgs {
 }
 
 impl EpisodeArgs {
-    /// The episode asked for. Unless told otherwise, a simulation lasts for the horizon, up to `most_steps`, or for as
-    /// many steps as it has actions.
+    /// The episode asked for. Unless told otherwise, a simulation lasts for a finite horizon, up to `most_steps`, or
+    /// for as many steps as it has actions.
     pub fn episode(&self, query: &Query, most_steps: usize) -> Result<Episode> {
         let (model, horizon) = (&query.model, query.horizon()?);
         let within = |option: &'static str| move |error: Error| error.in_file(option);
@@ -65,7 +66,7 @@ impl EpisodeArgs {
                 let state = self.state.as_ref().map(|name| model.states().find(name));
                 let opening = self.actions.iter().map(|name| model.actions().find(name));
                 Course::Simulated(Simulation {
-                    steps: Some(self.steps.unwrap_or(horizon.min(most_steps).max(self.actions.len()))),
+                    steps: self.steps.or(horizon.steps().map(|steps| steps.min(most_steps).max(self.actions.len()))),
                     seed: self.seed,
                     state: state.transpose().map_err(within("--state"))?,
                     opening: opening.collect::<Result<_>>().map_err(within("--actions"))?,

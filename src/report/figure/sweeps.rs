@@ -7,7 +7,7 @@ use crate::information::{Solution, Standing};
 use crate::model::Action;
 use crate::number::Value;
 use crate::report::plot::{Axis, Curve, Drawing, HeatMap, Legend, Span, Tile, WIDTH, draw, plot_curves, raised};
-use crate::report::study::{Run, Study, sweep_to};
+use crate::report::study::{Run, Study, steps, sweep_to};
 use crate::solver::Blind;
 
 const HEIGHT: u32 = 300;
@@ -39,7 +39,7 @@ pub fn by_blindness(panels: &[(&str, &Study)]) -> Drawing {
         for (at, area) in area.panels(panels.len(), HEIGHT).enumerate() {
             let (title, study) = panels[at];
             let label = |k: &Blind| if *k == Blind::Forever { "∞".to_owned() } else { k.to_string() };
-            let name = sweep_axis_name("observations lost, k", study.by_blindness.horizon - 1);
+            let name = sweep_axis_name("observations lost, k", steps(&study.by_blindness) - 1);
             let x = Axis::listing(&name, chain!(&[Blind::NEVER], &study.by_blindness.blind).map(label));
             plot_curves(area, title, x, &format!("epistemic value {}", raised("EQPO", "k")), &curves[at]);
             legends[at].draw(area.below(HEIGHT));
@@ -69,7 +69,7 @@ pub fn by_horizon(study: &Study) -> Drawing {
     let own = [&key, ranges(solutions.iter().any(|solution| solution.stop.is_some())), omitted_actions(run)];
     let size = (left + map.size().0 + 10, map.size().1.max(HEIGHT + legend.height()));
     draw(size, &notes(&own, &[run]), |area| {
-        let x = Axis::listing(&sweep_axis_name("horizon", solutions[solutions.len() - 1].horizon), &horizons);
+        let x = Axis::listing(&sweep_axis_name("horizon", steps(&solutions[solutions.len() - 1])), &horizons);
         plot_curves(area.sized(left, HEIGHT), "Q of each first action", x, value_name(run), &curves);
         legend.draw(area.below(HEIGHT));
         HeatMap::draw_row(&[map], area.right_of(left));

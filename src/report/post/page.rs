@@ -16,7 +16,7 @@ use crate::report::one_model::{
     over_time_caption,
 };
 use crate::report::prose::prose;
-use crate::report::study::{Run, Study, epistemic, pragmatic};
+use crate::report::study::{Run, Study, epistemic, pragmatic, steps};
 use crate::report::{Report, ReportSettings, figure, tables};
 
 const POST: &str = "Ran Wei's post “On the Exploration-Exploitation Tradeoff and Identifying Epistemic Actions in \
@@ -173,7 +173,7 @@ fn noisy_grid_section(document: &mut Document, runs: Option<&[Run]>) -> Result<(
 /// The least horizon from which the episode's first move is the only optimal one, as far as the study goes.
 fn turning_horizon(study: &Study) -> Option<usize> {
     let first = study.run.trace.steps[0].action;
-    study.by_horizon.iter().rev().take_while(|at| at.optimal().eq([first])).last().map(|at| at.horizon)
+    study.by_horizon.iter().rev().take_while(|at| at.optimal().eq([first])).last().map(steps)
 }
 
 fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<()> {
@@ -197,7 +197,7 @@ fn beyond(document: &mut Document, t_maze: &Study, invisible: &Study) -> Result<
         "A detour to the cue pays only if there is time to use it. In the T-maze, down is the only optimal first move \
          from horizon {} up to {}, the longest tried here.",
         turning_horizon(t_maze),
-        t_maze.by_horizon.last().map(|at| at.horizon),
+        t_maze.by_horizon.last().map(steps),
     ));
     let caption = format!("The T-maze. {HORIZON_CAPTION}");
     document.figure("t-maze-horizon", &runs[..1], &figure::by_horizon(t_maze), caption);

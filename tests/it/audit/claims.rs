@@ -67,7 +67,7 @@ fn names_with_spaces_around_them_come_back_from_enumerate() {
 }
 
 #[test]
-fn a_discount_near_1_gets_as_long_a_horizon_as_it_needs() {
+fn a_discount_near_1_still_gets_a_narrow_enclosure() {
     let tiger = builtin("tiger").with_discount("0.999").unwrap();
     let value = infinite_horizon_value(&tiger, tiger.start(), &Limits::work(20_000_000)).unwrap();
     assert!(value.contains(&number("45631615000/42192473")) && value.upper() - value.lower() < number("1"), "{value}");

@@ -34,7 +34,8 @@ fn a_converged_value_is_close_to_the_infinite_horizon_optimum() {
     let audit = audit("policies/sarsop_julia", "model.pomdpx -H 5 --policy policy.out");
     let figure = |value: &Value| number(value.as_str().unwrap());
     let error = &audit["infinite_horizon"]["error"];
-    assert!(number("0.00026") < figure(&error["lower"]) && figure(&error["upper"]) < number("0.00028"));
+    let [lower, upper] = ["lower", "upper"].map(|end| figure(error.get(end).unwrap_or(error)));
+    assert!(number("0.00026") < lower && upper < number("0.00028"));
     assert!((number("0.937138626")..number("0.937138628")).contains(&figure(&audit["regret"])));
 }
 

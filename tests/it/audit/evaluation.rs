@@ -240,7 +240,7 @@ fn a_mean_of_many_unrelated_fractions_is_a_true_enclosure() {
     let tiger = builtin("tiger");
     let chances = (1000..5000).map(|below: i32| Rational::new(1.into(), below.into()));
     let belief = |left: Rational| tiger.belief([(0, left.clone()), (1, number("1") - left)]).unwrap();
-    let also_at = chances.clone().map(|left| (belief(left), 1)).collect();
+    let also_at = chances.clone().map(|left| (belief(left), 1.into())).collect();
     let listen = tiger.actions().find("listen").unwrap();
     let audit = Auditor { also_at, ..Auditor::new(&tiger, 1) }.policy(&mut |_: &Question| Ok(Answer::action(listen)));
     // Listening loses 10 − 110 p + 1 at each of them, and nothing at the start.

@@ -6,6 +6,7 @@ mod corpus;
 mod estimates;
 mod evaluation;
 mod files;
+mod infinite;
 #[cfg(unix)]
 mod pages;
 #[cfg(unix)]

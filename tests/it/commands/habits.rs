@@ -96,6 +96,12 @@ fn a_bad_option_is_named_with_its_repair() {
         ("--time-limit nan", &["--time-limit"]),
         ("--memory-limit 2", &["--memory-limit", "2G"]),
         ("--work-limit 0.5", &["--work-limit", "whole"]),
+        ("-H forever", &["--horizon", "`inf`"]),
+        ("--precision 0", &["precision 0", "positive"]),
+        ("--precision -1e-6", &["precision", "positive"]),
+        ("--precision inf", &["precision", "finite"]),
+        ("--precision nan", &["precision", "positive"]),
+        ("--precision fine", &["--precision", "1e-6"]),
         ("--threads 0", &["--threads"]),
     ] {
         evpo(&format!("solve tiger {options}")).refused(words);

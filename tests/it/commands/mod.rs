@@ -4,6 +4,7 @@ mod describe;
 mod enumerate;
 mod files;
 mod habits;
+mod infinite;
 mod limits;
 mod observability;
 mod shapes;

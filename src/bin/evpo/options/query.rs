@@ -1,7 +1,7 @@
 //! What to ask about the model: from which belief, how far ahead, and which Q^k.
 
 use evpo::frontend::{Input, Interface, Query, Request, within_memory};
-use evpo::{Blind, Error, Result};
+use evpo::{Blind, Error, Horizon, Result};
 
 use super::{FormatArgs, LimitArgs, ModelArgs};
 use crate::output::command_line;
@@ -12,9 +12,9 @@ use crate::output::command_line;
 pub struct QueryArgs<Own: clap::Args, Output: clap::Args = FormatArgs> {
     #[command(flatten)]
     pub model: ModelArgs,
-    /// The number of rewards to go [default for a built-in model: 10]
-    #[arg(short = 'H', long, value_name = "N", allow_negative_numbers = true, value_parser = parse_horizon)]
-    horizon: Option<usize>,
+    /// The number of rewards to go; solve, audit and trace also take `inf` [default for a built-in model: 10]
+    #[arg(short = 'H', long, value_name = "N", allow_negative_numbers = true)]
+    horizon: Option<Horizon>,
     #[command(flatten)]
     pub own: Own,
     #[command(flatten)]
@@ -48,11 +48,6 @@ impl<Own: clap::Args> QueryArgs<Own> {
         query.provenance.command = self.format.cites_command().then(command_line);
         Ok(query)
     }
-}
-
-fn parse_horizon(text: &str) -> Result<usize, String> {
-    let horizon = text.trim().parse().ok().filter(|horizon| (1..=evpo::MAX_HORIZON).contains(horizon));
-    horizon.ok_or_else(|| format!("a horizon counts rewards, from 1 to the limit of {}", evpo::MAX_HORIZON))
 }
 
 #[derive(clap::Args)]
