@@ -1,4 +1,4 @@
-"""An exact reference solver for finite-horizon POMDPs.
+"""An exact reference solver for POMDPs, over a finite or an infinite horizon.
 
 >>> import evpo
 >>> evpo.load("t-maze").solve(horizon=10).q["down"]

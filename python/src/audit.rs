@@ -12,7 +12,8 @@ use crate::callback::Callback;
 use crate::convert;
 use crate::errors::{OrRaise, or_raise_by_kind};
 use crate::findings::Audit;
-use crate::numbers::{Given, Whole};
+use crate::horizon::Steps;
+use crate::numbers::Given;
 use crate::options::Options;
 use crate::running::interruptible;
 
@@ -26,13 +27,13 @@ pub fn run<'py>(
     py: Python,
     model: &Arc<evpo::Model>,
     policy: Option<Bound<'py, PyAny>>,
-    horizon: Option<Whole<usize>>,
+    horizon: Option<Steps>,
     mut options: Options<'py>,
 ) -> PyResult<Audit> {
     let mut query = Query::new(model.clone(), options.request(model, horizon)?).or_raise()?;
     let subject = subject(py, &mut query, policy, &mut options)?;
     let mut also_at = Vec::new();
-    for (belief, Whole(steps_left)) in options.take::<Vec<_>>("also_at")?.unwrap_or_default() {
+    for (belief, Steps(steps_left)) in options.take::<Vec<_>>("also_at")?.unwrap_or_default() {
         also_at.push((query.read_belief(convert::belief(model, &belief)?).or_raise()?, steps_left));
     }
     let auditor = Auditor {

@@ -12,6 +12,7 @@ use serde_json::{Map, Value as Json};
 use crate::arrays::{dense, refuse_masked};
 use crate::convert::{self, Pairs};
 use crate::errors::{EvpoError, OrRaise};
+use crate::horizon::Steps;
 use crate::numbers::{Fraction, Given};
 
 pub struct Callback<'py> {
@@ -56,9 +57,9 @@ impl<'py> Callback<'py> {
             .try_for_each(|(state, chance)| belief.set_item(state, chance))?;
         belief.setattr(intern!(py, "_exact"), ExactBelief(self.model.clone(), question.belief.clone()))?;
         if self.with_history {
-            self.function.call1((belief, question.steps_left, convert::steps(&self.model, &question.history())))
+            self.function.call1((belief, Steps(question.horizon()), convert::steps(&self.model, &question.history())))
         } else {
-            self.function.call1((belief, question.steps_left))
+            self.function.call1((belief, Steps(question.horizon())))
         }
     }
 

@@ -14,6 +14,7 @@ use crate::errors::{LimitReached, OrRaise, or_raise_by_kind};
 use crate::running::{STACK, receive, worker_failed};
 use crate::solution::Solution;
 
+const TASK: &str = "`enumerate`";
 const BATCH_ROWS: usize = 256;
 const BATCH_TIME: Duration = Duration::from_millis(20);
 
@@ -33,7 +34,7 @@ pub struct Enumeration {
 
 impl Enumeration {
     pub fn new(query: Query) -> PyResult<Self> {
-        query.horizon().or_raise()?;
+        query.finite_horizon(TASK).or_raise()?;
         Ok(Self { query: Some(Arc::new(query)), worker: None, ready: Vec::new().into_iter() })
     }
 }
@@ -68,7 +69,7 @@ impl Worker {
 }
 
 fn produce(query: &Arc<Query>, sender: &SyncSender<Message>) -> evpo::Result<Option<Stop>> {
-    let mut walk = query.solver().enumerate(&query.start, query.horizon()?, &query.blind)?;
+    let mut walk = query.solver().enumerate(&query.start, query.finite_horizon(TASK)?, &query.blind)?;
     let (mut rows, mut since) = (Vec::new(), Instant::now());
     // A send fails only once the iterator is gone, and that has interrupted the walk.
     for row in &mut walk {

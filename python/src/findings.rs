@@ -8,6 +8,7 @@ use evpo::frontend::{AuditOutput, Query};
 use pyo3::prelude::*;
 
 use crate::convert::{self, Pairs};
+use crate::horizon::Steps;
 use crate::numbers::{Figure, Fraction, Given};
 use crate::render::render;
 
@@ -21,8 +22,8 @@ pub struct Audit {
 #[pymethods]
 impl Audit {
     #[getter]
-    fn horizon(&self) -> usize {
-        self.audit.horizon
+    fn horizon(&self) -> Steps {
+        Steps(self.audit.horizon)
     }
 
     /// V at the start.
@@ -102,7 +103,7 @@ impl Audit {
         self.audit.notes.clone()
     }
 
-    /// The limit that left something unfinished.
+    /// The limit that left something unfinished, or `precision`.
     #[getter]
     fn stop(&self) -> Option<String> {
         convert::word(self.audit.stop)
@@ -173,8 +174,8 @@ impl Decision {
     }
 
     #[getter]
-    fn steps_left(&self) -> usize {
-        self.decision.place.steps_left
+    fn steps_left(&self) -> Steps {
+        Steps(self.decision.place.steps_left)
     }
 
     /// The (action, observation) pairs that lead here, unless the belief was given outright.
@@ -250,8 +251,8 @@ impl ValueError {
     }
 
     #[getter]
-    fn steps_left(&self) -> usize {
-        self.error.worst_at.place.steps_left
+    fn steps_left(&self) -> Steps {
+        Steps(self.error.worst_at.place.steps_left)
     }
 
     #[getter]

@@ -10,6 +10,7 @@ mod convert;
 mod enumerate;
 mod errors;
 mod findings;
+mod horizon;
 mod model;
 mod numbers;
 mod options;

@@ -14,7 +14,8 @@ use crate::convert::{self, Pairs};
 use crate::enumerate::Enumeration;
 use crate::errors::{EvpoError, OrRaise};
 use crate::findings::Audit;
-use crate::numbers::{Figure, Fraction, Given, Whole};
+use crate::horizon::Steps;
+use crate::numbers::{Figure, Fraction, Given};
 use crate::options::Options;
 use crate::running::{abandonable, interruptible};
 use crate::solution::{Cases, Solution};
@@ -131,26 +132,21 @@ impl Model {
         String::from_utf8(text).or_raise()
     }
 
-    /// Q, Q^k, the epistemic values and the verdicts at one belief, with `horizon` rewards to go.
+    /// Q, Q^k, the epistemic values and the verdicts at one belief, with `horizon` rewards to go, or `math.inf`.
     #[pyo3(signature = (horizon = None, **options))]
-    fn solve(&self, py: Python, horizon: Option<Whole<usize>>, options: Option<&Bound<PyDict>>) -> PyResult<Solution> {
+    fn solve(&self, py: Python, horizon: Option<Steps>, options: Option<&Bound<PyDict>>) -> PyResult<Solution> {
         self.solve_all(py, horizon, options, true).map(Cases::into_first)
     }
 
     /// As `solve`, for each value of the fully observed variables that the start leaves possible.
     #[pyo3(signature = (horizon = None, **options))]
-    fn solve_cases(
-        &self,
-        py: Python,
-        horizon: Option<Whole<usize>>,
-        options: Option<&Bound<PyDict>>,
-    ) -> PyResult<Cases> {
+    fn solve_cases(&self, py: Python, horizon: Option<Steps>, options: Option<&Bound<PyDict>>) -> PyResult<Cases> {
         self.solve_all(py, horizon, options, false)
     }
 
     /// Yields the solution at every reachable (belief, steps left). It has no time limit unless given one.
     #[pyo3(signature = (horizon = None, **options))]
-    fn enumerate(&self, horizon: Option<Whole<usize>>, options: Option<&Bound<PyDict>>) -> PyResult<Enumeration> {
+    fn enumerate(&self, horizon: Option<Steps>, options: Option<&Bound<PyDict>>) -> PyResult<Enumeration> {
         let mut options = Options::new(options);
         let mut request = Request { blind: options.blind()?, ..options.request(&self.exact, horizon)? };
         request.limits.time.get_or_insert(None);
@@ -158,7 +154,7 @@ impl Model {
         Enumeration::new(self.query(request)?)
     }
 
-    /// Encloses the optimal infinite-horizon value. It needs a discount below 1.
+    /// V at an infinite horizon, exact or within 1e-10 if the limits allow. It needs a discount below 1.
     #[pyo3(signature = (**options))]
     fn infinite_horizon_value(&self, py: Python, options: Option<&Bound<PyDict>>) -> PyResult<Figure> {
         let mut options = Options::new(options);
@@ -174,7 +170,7 @@ impl Model {
         &self,
         py: Python,
         policy: Option<Bound<PyAny>>,
-        horizon: Option<Whole<usize>>,
+        horizon: Option<Steps>,
         options: Option<&Bound<PyDict>>,
     ) -> PyResult<Audit> {
         audit::run(py, &self.exact, policy, horizon, Options::new(options))
@@ -202,7 +198,7 @@ impl Model {
     fn solve_all(
         &self,
         py: Python,
-        horizon: Option<Whole<usize>>,
+        horizon: Option<Steps>,
         options: Option<&Bound<PyDict>>,
         one_case: bool,
     ) -> PyResult<Cases> {

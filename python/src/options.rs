@@ -10,6 +10,7 @@ use pyo3::types::{PyBool, PyDict, PyString};
 
 use crate::convert;
 use crate::errors::OrRaise;
+use crate::horizon::Steps;
 use crate::numbers::Whole;
 
 /// Keyword arguments, which are taken one by one so that a stray one can be named.
@@ -40,7 +41,7 @@ impl<'py> Options<'py> {
     }
 
     /// The request that the options for the start belief and the limits make.
-    pub fn request(&mut self, model: &evpo::Model, horizon: Option<Whole<usize>>) -> PyResult<Request> {
+    pub fn request(&mut self, model: &evpo::Model, horizon: Option<Steps>) -> PyResult<Request> {
         let observation = |seen| convert::item(model.observations(), &seen).map(Input::Parsed);
         Ok(Request {
             interface: Interface::Python,

@@ -9,6 +9,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
 use crate::convert::{self, Pairs};
+use crate::horizon::Steps;
 use crate::numbers::{Figure, Fraction};
 use crate::render::render;
 
@@ -37,7 +38,7 @@ fn by_blindness(blind: &[Blind], values: &[Value]) -> ByBlindness<Figure> {
     ByBlindness(blind.iter().zip(values).map(|(k, value)| (*k, value.into())).collect())
 }
 
-/// The values at one belief. Each is a `Fraction`, or an `Enclosure` if a limit stopped the work.
+/// The values at one belief. Each is a `Fraction`, or an `Enclosure` if a limit or the precision stopped the work.
 #[pyclass(frozen, module = "evpo")]
 pub struct Solution {
     pub query: Arc<Query>,
@@ -65,10 +66,10 @@ impl Solution {
 
 #[pymethods]
 impl Solution {
-    /// The rewards to go.
+    /// The rewards to go: a whole number, or `math.inf`.
     #[getter]
-    fn horizon(&self) -> usize {
-        self.solution.horizon
+    fn horizon(&self) -> Steps {
+        Steps(self.solution.horizon)
     }
 
     /// The belief, over its possible states.
@@ -144,7 +145,7 @@ impl Solution {
         self.solution.actions.iter().filter_map(verdict).collect()
     }
 
-    /// The limit that left a value unfinished.
+    /// The limit that left a value unfinished, or `precision`.
     #[getter]
     fn stop(&self) -> Option<String> {
         convert::word(self.solution.stop)

@@ -6,6 +6,7 @@ use evpo::{Blind, Limits};
 use pyo3::prelude::*;
 
 use crate::convert::Pairs;
+use crate::horizon::Steps;
 use crate::model::Model;
 use crate::numbers::{Figure, Whole};
 use crate::options::duration;
@@ -42,8 +43,8 @@ impl Verified {
 #[pymethods]
 impl Verified {
     #[getter]
-    fn horizon(&self) -> usize {
-        self.0.horizon()
+    fn horizon(&self) -> Steps {
+        Steps(self.0.horizon())
     }
 
     #[getter]
