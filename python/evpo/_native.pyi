@@ -34,13 +34,16 @@ __version__: str
 _Path: TypeAlias = str | PathLike[str]
 _Number: TypeAlias = float | Fraction | str
 _Count: TypeAlias = int | float
+_Horizon: TypeAlias = _Count | Literal["inf"]
+# `Any` stands for `math.inf`, so that code for finite horizons need not rule out a float.
+_Steps: TypeAlias = int | Any
 _Value: TypeAlias = Fraction | Enclosure
 _Blind: TypeAlias = int | Literal["inf"]
 _History: TypeAlias = list[tuple[str, str]]
 _GivenBelief: TypeAlias = str | Mapping[Any, _Number] | Iterable[_Number]
-_Stop: TypeAlias = Literal["time-limit", "work-limit", "memory-limit", "interrupted"]
+_Stop: TypeAlias = Literal["time-limit", "work-limit", "memory-limit", "interrupted", "precision", "rounding-limit"]
 _Format: TypeAlias = Literal["table", "json", "csv", "markdown", "latex", "html"]
-_Policy: TypeAlias = Callable[[Belief, int], object] | Callable[[Belief, int, _History], object]
+_Policy: TypeAlias = Callable[[Belief, _Steps], object] | Callable[[Belief, _Steps, _History], object]
 
 class _Options(TypedDict, total=False):
     belief: _GivenBelief
@@ -50,6 +53,7 @@ class _Options(TypedDict, total=False):
     work_limit: _Count
     memory_limit: _Count
     threads: _Count
+    precision: float | Fraction
 
 class _EnumerateOptions(_Options, total=False):
     blind: _Blind | float | Iterable[_Blind | float] | None
@@ -65,7 +69,7 @@ class _AuditOptions(_Options, total=False):
     agent: str
     by_history: bool
     all_beliefs: bool
-    also_at: Sequence[tuple[_GivenBelief, _Count]]
+    also_at: Sequence[tuple[_GivenBelief, _Horizon]]
     values: Literal["finite", "infinite", "none"]
     start_node: _Count
     seed: _Count
@@ -127,18 +131,18 @@ class Model:
     def with_terminal_values(self, vectors: Iterable[Iterable[_Number]]) -> Model: ...
     def to_pomdp(self) -> str: ...
     def to_json(self) -> str: ...
-    def solve(self, horizon: _Count | None = None, **options: Unpack[_SolveOptions]) -> Solution: ...
-    def solve_cases(self, horizon: _Count | None = None, **options: Unpack[_EnumerateOptions]) -> Cases: ...
+    def solve(self, horizon: _Horizon | None = None, **options: Unpack[_SolveOptions]) -> Solution: ...
+    def solve_cases(self, horizon: _Horizon | None = None, **options: Unpack[_EnumerateOptions]) -> Cases: ...
     def enumerate(self, horizon: _Count | None = None, **options: Unpack[_EnumerateOptions]) -> Iterator[Solution]: ...
     def infinite_horizon_value(self, **options: Unpack[_Options]) -> _Value: ...
     def audit(
-        self, policy: _Policy | None = None, horizon: _Count | None = None, **options: Unpack[_AuditOptions]
+        self, policy: _Policy | None = None, horizon: _Horizon | None = None, **options: Unpack[_AuditOptions]
     ) -> Audit: ...
 
 @final
 class Solution:
     @property
-    def horizon(self) -> int: ...
+    def horizon(self) -> _Steps: ...
     @property
     def belief(self) -> dict[str, Fraction]: ...
     @property
@@ -178,7 +182,7 @@ class Cases:
 @final
 class Verified:
     @property
-    def horizon(self) -> int: ...
+    def horizon(self) -> _Steps: ...
     @property
     def belief(self) -> dict[str, Fraction]: ...
     @property
@@ -190,7 +194,7 @@ class Verified:
 @final
 class Audit:
     @property
-    def horizon(self) -> int: ...
+    def horizon(self) -> _Steps: ...
     @property
     def optimal_value(self) -> _Value: ...
     @property
@@ -234,7 +238,7 @@ class Decision:
     @property
     def belief(self) -> dict[str, Fraction]: ...
     @property
-    def steps_left(self) -> int: ...
+    def steps_left(self) -> _Steps: ...
     @property
     def history(self) -> _History | None: ...
     @property
@@ -261,7 +265,7 @@ class EstimateError:
     @property
     def belief(self) -> dict[str, Fraction]: ...
     @property
-    def steps_left(self) -> int: ...
+    def steps_left(self) -> _Steps: ...
     @property
     def history(self) -> _History | None: ...
 

@@ -7,12 +7,13 @@ use super::place::Place;
 use crate::budget::Stop;
 use crate::model::{Action, Distribution};
 use crate::number::{Rational, Value, to_exact};
+use crate::solver::Horizon;
 
 /// How wrong a solver is. Values are in the model's own sense; errors, losses and regret are never negative.
 #[derive(Debug, Clone)]
 pub struct Audit {
     /// The rewards to go at the start.
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// V at the start.
     pub optimal_value: Value,
     /// The expected total of following the solver from the start, if it defines a policy.
@@ -29,13 +30,13 @@ pub struct Audit {
     pub value_errors: Vec<ValueError>,
     /// What its choices cost, if it made any.
     pub decision_loss: Option<DecisionLoss>,
-    /// The check of an infinite-horizon solver's value at the start.
+    /// The check of an infinite-horizon solver's value at the start, in an audit over a finite horizon.
     pub infinite_horizon: Option<InfiniteHorizon>,
     /// Other readings that fit the solver's numbers far better.
     pub hints: Vec<Hint>,
     /// Anything else that a reader should know.
     pub notes: Vec<String>,
-    /// The limit that left something unfinished.
+    /// The limit that left something unfinished, or else the precision if that left enclosures.
     pub stop: Option<Stop>,
 }
 
@@ -159,7 +160,7 @@ impl Audit {
             .chain(self.infinite_horizon.iter().map(|infinite| &infinite.error));
         if figures.clone().any(|figure| figure.lower > tolerance) {
             Check::Fail
-        } else if self.stop.is_some() || figures.any(|figure| figure.upper > tolerance) {
+        } else if self.stop.is_some_and(Stop::is_limit) || figures.any(|figure| figure.upper > tolerance) {
             Check::Undecided
         } else {
             Check::Pass

@@ -6,7 +6,7 @@ use crate::budget::Limits;
 use crate::error::{Error, Result};
 use crate::model::{History, Observation, State};
 use crate::number::Number;
-use crate::solver::Blind;
+use crate::solver::{Blind, Horizon, check_precision};
 
 /// A question about a model, in which `None` is an option that was left out. [`Query`](super::Query) gives it meaning.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Request {
     /// Who asks.
     pub interface: Interface,
     /// The rewards to go. The default is the model's own.
-    pub horizon: Option<usize>,
+    pub horizon: Option<Horizon>,
     /// Which Q^k to compute. The default is [`Blind::DEFAULT`].
     pub blind: Option<Vec<Blind>>,
     /// Replaces the model's start belief.
@@ -61,6 +61,13 @@ impl Interface {
         };
         Error::new(format!("{subject} has no horizon of its own")).with_help(help)
     }
+
+    pub(super) fn how_to_discount(self) -> &'static str {
+        match self {
+            Self::CommandLine => "give one, as in `--discount 0.95`",
+            Self::Python => "give the model one, as in `model.with_discount(0.95)`",
+        }
+    }
 }
 
 /// The limits that a user set. Each is as in [`Limits`].
@@ -74,16 +81,19 @@ pub struct GivenLimits {
     pub memory: Option<u64>,
     /// From 1 to 1024.
     pub threads: Option<usize>,
+    /// Positive and finite.
+    pub precision: Option<f64>,
 }
 
 impl GivenLimits {
     /// These limits, with the defaults behind them.
     pub fn resolve(self) -> Result<Limits> {
-        let Self { time, work, memory, threads } = self;
+        let Self { time, work, memory, threads, precision } = self;
+        precision.map(check_precision).transpose()?;
         if threads.is_some_and(|threads| !(1..=1024).contains(&threads)) {
             return Err(Error::new("`threads` must be between 1 and 1024"));
         }
         let defaults = work.map_or_else(Limits::default, Limits::work);
-        Ok(Limits { time: time.unwrap_or(defaults.time), memory, threads, ..defaults })
+        Ok(Limits { time: time.unwrap_or(defaults.time), memory, threads, precision, ..defaults })
     }
 }

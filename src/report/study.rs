@@ -70,13 +70,13 @@ impl<'a> Workers<'a> {
     /// Three jobs. The first step is solved again at each of `horizons`.
     pub fn study(&self, model: &Model, start: &Belief, episode: &Episode, horizons: &[usize]) -> Result<Study> {
         let (_, belief) = Environment::begin(model, start, &episode.course)?;
+        let horizon = episode.horizon.finite_for("a report")?;
         let sweep_blindness = || {
-            let blind: Vec<_> =
-                chain!(sweep_to(episode.horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
+            let blind: Vec<_> = chain!(sweep_to(horizon - 1).into_iter().map(Blind::Steps), [Blind::Forever]).collect();
             // The values of k share one question's work, so it gets as much as asking for them in pairs would.
             let work = self.limits.work.map(|work| work.saturating_mul(blind.len().div_ceil(2) as u64));
             Solver::new(model, &Limits { work, ..self.limits.clone() })
-                .solve(&belief, episode.horizon, &blind)
+                .solve(&belief, horizon, &blind)
                 .inspect(|_| self.count_answer())
         };
         let sweep_horizons = || {
@@ -104,8 +104,13 @@ impl Run {
 
 impl Study {
     pub fn stop(&self) -> Option<Stop> {
-        gravest(chain!([self.run.trace.stop, self.by_blindness.stop], self.by_horizon.iter().map(|at| at.stop)))
+        Stop::gravest(chain!([self.run.trace.stop, self.by_blindness.stop], self.by_horizon.iter().map(|at| at.stop)))
     }
+}
+
+/// The horizon of a solution in a study.
+pub(super) fn steps(solution: &Solution) -> usize {
+    solution.horizon.steps().expect("a study has finite horizons")
 }
 
 /// Q^∞ of an action in a trace.
@@ -116,11 +121,6 @@ pub(super) fn pragmatic(action: &ActionSolution) -> &Value {
 /// EQPO^∞ of an action in a trace.
 pub(super) fn epistemic(action: &ActionSolution) -> &Value {
     action.eqpo.last().expect("a trace always has Q^∞")
-}
-
-/// The stop that a user most needs to hear of. The work limit is the mildest, since its results repeat.
-pub(super) fn gravest(stops: impl IntoIterator<Item = Option<Stop>>) -> Option<Stop> {
-    stops.into_iter().flatten().max_by_key(|stop| (*stop == Stop::Interrupted, *stop != Stop::WorkLimit))
 }
 
 /// Every number from 1 to `last` or, if those are too many to plot, round numbers below it and then `last`.

@@ -26,7 +26,7 @@ pub struct Trace {
     pub seed: Option<u64>,
     /// The steps, from t = 0. There is at least one.
     pub steps: Vec<Step>,
-    /// The limit that left enclosures or ended the episode early.
+    /// What left enclosures or ended the episode early.
     pub stop: Option<Stop>,
 }
 
@@ -141,16 +141,15 @@ impl Solver<'_> {
         let seed = if let Course::Simulated(simulation) = &episode.course { Some(simulation.seed) } else { None };
         let mut trace = Trace { mode: episode.mode, seed, steps: Vec::new(), stop: None };
         let budget = self.task_budget(1);
-        for t in 0..length {
+        for (t, horizon) in (0..length).map_while(|t| episode.horizon_at(t)).enumerate() {
             self.share_time(episode.time_shares(t, length - t));
-            let horizon = if episode.mode == HorizonMode::Countdown { episode.horizon - t } else { episode.horizon };
             let solution = self.solve(&belief, horizon, &blind)?;
             let state = environment.state();
             let (action, observation) = environment.step(t, solution.choice());
             if let Some(observation) = observation {
                 belief = model.update(&belief, action, observation)?;
             }
-            trace.stop = solution.stop.or(trace.stop);
+            trace.stop = Stop::gravest([trace.stop, solution.stop]);
             let step = Step { loss: solution.loss(action), solution, state, action, observation };
             watch(&step);
             let ended = self.expired().or(budget.keep(step.bytes()).err());

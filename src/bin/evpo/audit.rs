@@ -16,6 +16,7 @@ Examples:
   evpo audit t-maze --agent qmdp
   evpo audit tiger -H 5 --q estimates.csv --tolerance 1e-6
   evpo audit model.pomdp -H 5 --alpha model-1234.alpha
+  evpo audit model.pomdp -H inf --policy out.policy
   evpo audit tiger -H 5 --exec 'python3 solver.py' --format json";
 
 /// Measure how wrong an approximate solver is: its value error, decision loss and regret
@@ -131,8 +132,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     print(|out| output.write(&query, format, out))?;
     Ok(match (tolerance.map(|tolerance| audit.check(tolerance)), audit.stop) {
         (Some(Check::Fail), _) => Exit::CheckFailed,
-        // Only the infinite-horizon enclosure, which has its own work limit, is left open without a stop.
-        (Some(Check::Undecided), None) => Exit::Stopped(evpo::Stop::WorkLimit),
+        // An open check is no success, even at the precision. Only the infinite-horizon enclosure, which has its own
+        // work limit, is left open without a stop.
+        (Some(Check::Undecided), stop) => Exit::Stopped(stop.unwrap_or(evpo::Stop::WorkLimit)),
         (_, stop) => stop.into(),
     })
 }

@@ -13,7 +13,8 @@ Examples:
 
 /// Give a model's sizes, repairs, one-stage information values and observability
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+// Nothing here searches, so the precision changes nothing.
+#[command(after_help = EXAMPLES, mut_arg("precision", |precision| precision.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     shared: QueryArgs<()>,
@@ -21,8 +22,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let query = args.shared.query(None)?;
+    let horizon = query.any_horizon().map(|horizon| horizon.finite_for("`describe`")).transpose()?;
     let progress = Progress::start("describing", &query.limits);
-    let description = query.solver().describe(&query.start, query.horizon().ok())?;
+    let description = query.solver().describe(&query.start, horizon)?;
     drop(progress);
 
     print(|out| description.write(&query, args.shared.format.get(), out))?;
