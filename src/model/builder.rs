@@ -160,13 +160,10 @@ impl ModelBuilder {
             Some(row) if !row.is_empty() => rule.apply(&row, || "the start belief".to_owned())?,
             _ => Distribution::uniform(states.iter()).expect("a model has a state"),
         };
-        let (mut transitions, mut emissions, mut gains) = (SharedList::new(), SharedList::new(), SharedList::new());
-        for (at, row) in self.transitions.into_rows().take(rows).enumerate() {
-            transitions.push(rule.apply::<State>(&row, || row_subject("transition", &states, &actions, at))?);
-        }
-        for (at, row) in self.emissions.into_rows().take(rows).enumerate() {
-            emissions.push(rule.apply::<Observation>(&row, || row_subject("observation", &states, &actions, at))?);
-        }
+        let subject = |table, at| row_subject(table, &states, &actions, at);
+        let transitions = self.transitions.into_table::<State>(rows, &mut rule, |at| subject("transition", at))?;
+        let emissions = self.emissions.into_table::<Observation>(rows, &mut rule, |at| subject("observation", at))?;
+        let mut gains = SharedList::new();
         let preferences = self.observation_rewards.read_by(&mut rule).into_rows().next().unwrap_or_default();
         let on_arrival =
             (!preferences.is_empty()).then(|| emissions.iter().map(|row| mean(row, &preferences)).collect_vec());
@@ -228,6 +225,16 @@ impl Entries {
     fn read_by(mut self, rule: &mut RowRule) -> Self {
         self.cells.iter_mut().for_each(|(.., number)| *number = rule.number(number.clone()));
         self
+    }
+
+    /// The first `rows` as probabilities. `subject` names one by its position.
+    fn into_table<I: Index>(
+        self,
+        rows: usize,
+        rule: &mut RowRule,
+        subject: impl Fn(usize) -> String,
+    ) -> Result<SharedList<Distribution<I>>> {
+        self.into_rows().take(rows).enumerate().map(|(at, row)| rule.apply(&row, || subject(at))).collect()
     }
 
     /// Row 0, row 1 and so on without end, each sorted, with the last assignment to each cell.

@@ -2,6 +2,7 @@
 
 mod belief;
 mod builder;
+mod distinct;
 mod distribution;
 mod grid;
 mod hash;
@@ -23,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use builder::ModelBuilder;
 pub(crate) use builder::row_subject;
+pub(crate) use distinct::Distinct;
 pub(crate) use distribution::common_denominator;
 pub use distribution::{Belief, Distribution};
 pub(crate) use grid::{Cell, Grid};

@@ -40,7 +40,9 @@ impl<T: PartialEq> SharedList<T> {
     }
 
     /// The list whose item at each position is `stored[slots[position]]`.
-    pub fn from_slots(stored: Vec<T>, slots: Vec<u32>) -> Self {
+    pub fn from_slots(mut stored: Vec<T>, mut slots: Vec<u32>) -> Self {
+        stored.shrink_to_fit();
+        slots.shrink_to_fit();
         Self { stored, slots }
     }
 
@@ -68,14 +70,6 @@ impl<T: PartialEq> SharedList<T> {
             Some(last) if self[last] == item => self.repeat(last),
             _ => self.push(item),
         }
-    }
-}
-
-impl<T: PartialEq> FromIterator<T> for SharedList<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut list = Self::new();
-        items.into_iter().for_each(|item| list.push_shared(item));
-        list
     }
 }
 

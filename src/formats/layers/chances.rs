@@ -1,15 +1,13 @@
 //! A table of probability rows, written in layers.
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
+use super::memo::{Memo, part};
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point};
 use crate::error::Result;
-use crate::model::{Distribution, Index, Row, SharedList};
+use crate::model::{Distinct, Distribution, Index, Row, SharedList};
 use crate::number::Literal;
 
 enum Content {
@@ -38,8 +36,9 @@ pub(in crate::formats) struct ChanceLayers<I> {
     /// Number 0 is the row of zeros beneath all that the file says.
     statements: Vec<Statement>,
     cells: Vec<(u32, Literal)>,
-    resolved: Resolved,
-    rows: Vec<Distribution<I>>,
+    /// Rows with the same key are equal, so each is resolved once: to its slot, and whether it was repaired.
+    resolved: Memo<(u32, bool)>,
+    rows: Distinct<Distribution<I>>,
     /// The latest statement of each pattern that shows in the current row.
     showing: Vec<u32>,
     /// All that the current row depends on.
@@ -53,8 +52,8 @@ impl<I: Index> ChanceLayers<I> {
             patterns: Patterns::new(axes)?,
             statements: vec![Statement { content: Content::Row(0..0), base: 0, place: 0 }],
             cells: Vec::new(),
-            resolved: Resolved::default(),
-            rows: Vec::new(),
+            resolved: Memo::default(),
+            rows: Distinct::new(),
             showing: Vec::new(),
             key: Vec::new(),
         })
@@ -134,9 +133,8 @@ impl<I: Index> ChanceLayers<I> {
         let row = self
             .flatten(base, point, ledger, subject)
             .map_err(|error| if self.showing.is_empty() { error } else { error.at_line(line(self.last_place())) })?;
-        let slot = self.rows.len() as u32;
-        self.rows.push(row);
-        self.resolved.insert(&self.key, slot, ledger.rule.repairs.rows > repaired_before);
+        let slot = self.rows.insert(row).0;
+        self.resolved.insert(&self.key, (slot, ledger.rule.repairs.rows > repaired_before));
         Ok(slot)
     }
 
@@ -186,40 +184,11 @@ impl<I: Index> ChanceLayers<I> {
     }
 
     pub fn row(&self, slot: u32) -> &Distribution<I> {
-        &self.rows[slot as usize]
+        self.rows.get(slot)
     }
 
     /// The table whose rows are in these `slots`.
     pub fn into_table(self, slots: Vec<u32>) -> SharedList<Distribution<I>> {
-        SharedList::from_slots(self.rows, slots)
+        self.rows.into_list(slots)
     }
-}
-
-/// Rows with the same key are equal, so each key is resolved once.
-#[derive(Default)]
-struct Resolved {
-    /// The keys end to end. One allocation for each would slow a large load by a fifth.
-    keys: Vec<u32>,
-    /// A part of `keys`, its row's slot, and whether that row was repaired.
-    known: HashTable<(Range<u32>, u32, bool)>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Resolved {
-    fn get(&self, key: &[u32]) -> Option<(u32, bool)> {
-        let found = self.known.find(self.hasher.hash_one(key), |(range, ..)| part(&self.keys, range) == key);
-        found.map(|(_, slot, repaired)| (*slot, *repaired))
-    }
-
-    fn insert(&mut self, key: &[u32], slot: u32, repaired: bool) {
-        let first = self.keys.len() as u32;
-        self.keys.extend(key);
-        let entry = (first..self.keys.len() as u32, slot, repaired);
-        let rehash = |(range, ..): &(Range<u32>, _, _)| self.hasher.hash_one(part(&self.keys, range));
-        self.known.insert_unique(self.hasher.hash_one(key), entry, rehash);
-    }
-}
-
-fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &items[range.start as usize..range.end as usize]
 }

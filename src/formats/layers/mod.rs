@@ -4,10 +4,12 @@
 //! row looks up only the patterns that could cover it. So time and memory follow the file and the non-zero entries.
 
 mod chances;
+mod memo;
 mod patterns;
 mod rewards;
 
 pub(super) use chances::ChanceLayers;
+pub(super) use memo::Memo;
 pub(super) use patterns::{Axis, Point, Role};
 pub(super) use rewards::{RewardLayers, fold_rewards};
 

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point, Role};
 use crate::error::Result;
-use crate::model::{Action, Distribution, Index, Observation, SharedList, State, Tables};
+use crate::model::{Action, Distinct, Distribution, Index, Observation, State, Tables};
 use crate::number::{Exact, Literal, within_digits};
 
 /// One reward function of any of the four roles.
@@ -37,7 +37,7 @@ pub(in crate::formats) fn fold_rewards(
     ledger: &mut Ledger,
 ) -> Result<()> {
     let mut folds: Vec<_> = functions.iter().map(|function| Fold::new(function, tables)).collect();
-    let mut gains = SharedList::new();
+    let (mut gains, mut slots) = (Distinct::new(), Vec::with_capacity(tables.transitions.len()));
     for action in tables.actions.iter() {
         folds.iter_mut().for_each(|fold| fold.arrivals.clear());
         for state in tables.states.iter() {
@@ -47,10 +47,10 @@ pub(in crate::formats) fn fold_rewards(
                 sum = if sum.is_zero() { value } else { within_digits(sum + value)? };
             }
             ledger.built.add_excess(&sum)?;
-            gains.push_shared(tables.sense.gain(sum));
+            slots.push(gains.insert(tables.sense.gain(sum)).0);
         }
     }
-    tables.gains = gains;
+    tables.gains = gains.into_list(slots);
     Ok(())
 }
 
