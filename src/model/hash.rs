@@ -5,7 +5,7 @@
 use dashu_int::{Sign, UBig};
 use sha2::{Digest, Sha256};
 
-use super::{Distribution, Index, Model};
+use super::{Distribution, Index, Model, SharedList};
 use crate::number::Exact;
 
 impl Model {
@@ -16,7 +16,7 @@ impl Model {
     pub fn hash(&self) -> &str {
         self.hash.get_or_init(|| {
             let tables = &*self.tables;
-            let mut out = Encoder::default();
+            let mut out = Encoder { digest: Some(Sha256::new()), pending: Vec::new() };
             out.text("evpo model 1");
             out.list(tables.states.names(), Encoder::text);
             out.list(tables.actions.names(), Encoder::text);
@@ -25,11 +25,11 @@ impl Model {
             out.text(tables.sense.name());
             out.fraction(&self.discount);
             out.distribution(&tables.start);
-            tables.transitions.iter().for_each(|row| out.distribution(row));
-            tables.emissions.iter().for_each(|row| out.distribution(row));
-            tables.gains.iter().for_each(|gain| out.fraction(gain));
+            out.table(&tables.transitions, Encoder::distribution);
+            out.table(&tables.emissions, Encoder::distribution);
+            out.table(&tables.gains, Encoder::fraction);
             out.list(self.terminal_gains.iter(), |out, vector| vector.iter().for_each(|gain| out.fraction(gain)));
-            hexadecimal(&out.digest.chain_update(out.pending).finalize())
+            hexadecimal(&out.digest.unwrap_or_default().chain_update(out.pending).finalize())
         })
     }
 }
@@ -41,17 +41,25 @@ pub(crate) fn hexadecimal(digest: &[u8]) -> String {
 /// Every item that it writes shows where it ends, so different models give different bytes.
 #[derive(Default)]
 struct Encoder {
-    digest: Sha256,
+    /// Without one, every byte stays pending.
+    digest: Option<Sha256>,
     pending: Vec<u8>,
 }
 
 impl Encoder {
-    /// Unsigned LEB128: seven bits a byte, lowest first.
-    fn small(&mut self, mut number: u128) {
-        if self.pending.len() >= 1 << 12 {
-            self.digest.update(&self.pending);
+    /// Hashes the pending bytes once they are many. Each item of a list or a table ends with this.
+    #[inline]
+    fn drain(&mut self) {
+        if self.pending.len() >= 1 << 12
+            && let Some(digest) = &mut self.digest
+        {
+            digest.update(&self.pending);
             self.pending.clear();
         }
+    }
+
+    /// Unsigned LEB128: seven bits a byte, lowest first.
+    fn small(&mut self, mut number: u128) {
         while number >= 0x80 {
             self.pending.push(number as u8 | 0x80);
             number >>= 7;
@@ -76,7 +84,30 @@ impl Encoder {
 
     fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, write: impl Fn(&mut Self, T)) {
         self.small(items.len() as u128);
-        items.for_each(|item| write(self, item));
+        for item in items {
+            write(self, item);
+            self.drain();
+        }
+    }
+
+    /// Writes every item of `table`, without their number. Where most are repeats, each is encoded once.
+    fn table<T: PartialEq>(&mut self, table: &SharedList<T>, write: impl Fn(&mut Self, &T)) {
+        if table.stored().len() > table.len() / 4 {
+            for item in table.iter() {
+                write(self, item);
+                self.drain();
+            }
+            return;
+        }
+        let (mut codes, mut ends) = (Self::default(), vec![0]);
+        for item in table.stored() {
+            write(&mut codes, item);
+            ends.push(codes.pending.len());
+        }
+        for &slot in table.slots() {
+            self.pending.extend_from_slice(&codes.pending[ends[slot as usize]..ends[slot as usize + 1]]);
+            self.drain();
+        }
     }
 
     fn fraction(&mut self, number: &Exact) {

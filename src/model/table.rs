@@ -50,6 +50,16 @@ impl<T: PartialEq> SharedList<T> {
         self.slots.len()
     }
 
+    /// The items without their repeats, for work that need be done only once for each.
+    pub fn stored(&self) -> &[T] {
+        &self.stored
+    }
+
+    /// Where the item at each position is in [`stored`](Self::stored).
+    pub fn slots(&self) -> &[u32] {
+        &self.slots
+    }
+
     pub fn push(&mut self, item: T) {
         self.slots.push(self.stored.len() as u32);
         self.stored.push(item);
