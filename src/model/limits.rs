@@ -4,6 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::memory::check_memory;
+use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
 use crate::number::{Exact, Literal};
 
@@ -11,17 +12,23 @@ use crate::number::{Exact, Literal};
 pub(crate) const MAX_ITEMS: usize = 1_000_000;
 
 /// The most (state, action) pairs.
-pub(crate) const MAX_ROWS: usize = 2_000_000;
+pub(crate) const MAX_ROWS: usize = 5_000_000;
 
 /// The most non-zero probabilities in T and Z together.
-pub(crate) const MAX_ENTRIES: usize = 10_000_000;
+pub(crate) const MAX_ENTRIES: usize = 20_000_000;
 
 /// The most bytes in a name.
 pub(crate) const MAX_NAME: usize = 1000;
 
 /// The most memory that loading was measured to take for each entry or name, and for each (state, action) pair.
-const BYTES_PER_ENTRY: usize = 128;
+pub(crate) const BYTES_PER_ENTRY: usize = 128;
 const BYTES_PER_ROW: usize = 500;
+
+/// Flattening factors takes less, since a pair has only its three slots. A row or a reward costs more only when it is
+/// unlike the earlier ones, and so does the key by which a row is found again.
+pub(crate) const BYTES_PER_SHARED_ROW: usize = 16;
+pub(crate) const BYTES_PER_STORED: usize = 160;
+pub(crate) const BYTES_PER_KEY: usize = 64;
 
 pub(crate) fn check_count(kind: &str, count: usize) -> Result<()> {
     match count {
@@ -54,33 +61,60 @@ pub(crate) fn check_name(kind: &str, name: &str) -> Result<()> {
 }
 
 pub(crate) fn check_rows(states: usize, actions: usize) -> Result<()> {
+    check_memory(count_rows(states, actions)? * BYTES_PER_ROW)
+}
+
+/// The number of (state, action) pairs, for a caller that counts their memory itself.
+pub(crate) fn count_rows(states: usize, actions: usize) -> Result<usize> {
     match states.saturating_mul(actions) {
-        rows @ ..=MAX_ROWS => check_memory(rows * BYTES_PER_ROW),
+        rows @ ..=MAX_ROWS => Ok(rows),
         _ => Err(Error::new(format!("{states} states × {actions} actions are past the limit of {MAX_ROWS} pairs"))),
     }
 }
 
-/// A running count of entries, which refuses to pass [`MAX_ENTRIES`]. A long number counts once for each 128 bits.
+/// A running count of entries and their memory, which refuses to pass [`MAX_ENTRIES`] or the memory that may be used.
+/// A long number counts once for each 128 bits.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Size(usize);
+pub(crate) struct Size {
+    entries: usize,
+    bytes: usize,
+}
 
 impl Size {
     pub fn add(&mut self, entries: usize) -> Result<()> {
-        self.0 = self.0.saturating_add(entries);
-        if self.0 <= MAX_ENTRIES {
-            return check_memory(self.0 * BYTES_PER_ENTRY);
+        self.count(entries)?;
+        self.hold(entries * BYTES_PER_ENTRY)
+    }
+
+    /// Counts `entries` that take no memory of their own.
+    #[inline]
+    pub fn count(&mut self, entries: usize) -> Result<()> {
+        self.entries = self.entries.saturating_add(entries);
+        if self.entries <= MAX_ENTRIES {
+            return Ok(());
         }
         Err(Error::new(format!("the tables are past the limit of {MAX_ENTRIES} non-zero entries")))
     }
 
+    /// Counts a `row` that is stored already.
+    pub fn count_row<I: Index>(&mut self, row: &Distribution<I>) -> Result<()> {
+        self.count(weighted(row.weights().len(), row.total()))
+    }
+
+    /// Counts memory that is in no entry.
+    pub fn hold(&mut self, bytes: usize) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        check_memory(self.bytes)
+    }
+
     /// Counts `entries` that share `denominator`.
     pub fn add_over(&mut self, entries: usize, denominator: &UBig) -> Result<()> {
-        self.add(entries.saturating_mul(denominator.bit_len().div_ceil(128)))
+        self.add(weighted(entries, denominator))
     }
 
     /// Counts only what `number` takes beyond a short one.
     pub fn add_excess(&mut self, number: &Exact) -> Result<()> {
-        self.add(number.numerator().bit_len() / 128 + number.denominator().bit_len() / 128)
+        self.add(excess(number))
     }
 
     /// As [`add_excess`](Self::add_excess), for a number as written.
@@ -92,4 +126,13 @@ impl Size {
         self.add_length(literal)?;
         self.add(1)
     }
+}
+
+fn weighted(entries: usize, denominator: &UBig) -> usize {
+    entries.saturating_mul(denominator.bit_len().div_ceil(128))
+}
+
+/// How many entries `number` counts for beyond a short one.
+pub(crate) fn excess(number: &Exact) -> usize {
+    number.numerator().bit_len() / 128 + number.denominator().bit_len() / 128
 }

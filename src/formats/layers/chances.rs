@@ -36,6 +36,8 @@ pub(in crate::formats) struct ChanceLayers<I> {
     /// Number 0 is the row of zeros beneath all that the file says.
     statements: Vec<Statement>,
     cells: Vec<(u32, Literal)>,
+    /// The least run of an axis that an identity follows.
+    identity_run: u32,
     /// Rows with the same key are equal, so each is resolved once: to its slot, and whether it was repaired.
     resolved: Memo<(u32, bool)>,
     rows: Distinct<Distribution<I>>,
@@ -52,6 +54,7 @@ impl<I: Index> ChanceLayers<I> {
             patterns: Patterns::new(axes)?,
             statements: vec![Statement { content: Content::Row(0..0), base: 0, place: 0 }],
             cells: Vec::new(),
+            identity_run: u32::MAX,
             resolved: Memo::default(),
             rows: Distinct::new(),
             showing: Vec::new(),
@@ -97,6 +100,7 @@ impl<I: Index> ChanceLayers<I> {
         place: usize,
         ledger: &mut Ledger,
     ) -> Result<()> {
+        self.identity_run = self.identity_run.min(axis.run());
         self.cover(pattern, Content::Identity(axis), place);
         ledger.written.add(1)
     }
@@ -105,6 +109,11 @@ impl<I: Index> ChanceLayers<I> {
         let this = self.statements.len() as u32;
         self.patterns.insert(pattern, this);
         self.statements.push(Statement { content, base: this, place: place as u32 });
+    }
+
+    /// As [`Patterns::run`], for states that have the same row.
+    pub fn run(&self, action: u32) -> u32 {
+        self.patterns.run(action).min(self.identity_run)
     }
 
     /// The slot of the row at `point`. `subject` names the row, and `line` turns a place into a line.

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::patterns::Patterns;
 use super::{Axis, Ledger, Point, Role};
 use crate::error::Result;
-use crate::model::{Action, Distinct, Distribution, Index, Observation, State, Tables};
+use crate::model::{Action, Distinct, Distribution, Index, Observation, State, Tables, limits};
 use crate::number::{Exact, Literal, within_digits};
 
 /// One reward function of any of the four roles.
@@ -40,14 +40,18 @@ pub(in crate::formats) fn fold_rewards(
     let (mut gains, mut slots) = (Distinct::new(), Vec::with_capacity(tables.transitions.len()));
     for action in tables.actions.iter() {
         folds.iter_mut().for_each(|fold| fold.arrivals.clear());
-        for state in tables.states.iter() {
+        let runs = folds.iter().map(|fold| fold.run(action));
+        let run = runs.fold(tables.states.count(), usize::min);
+        for state in tables.states.iter().step_by(run) {
             let mut sum = Exact::ZERO;
             for fold in &mut folds {
                 let value = fold.at_state(action, state, ledger)?;
                 sum = if sum.is_zero() { value } else { within_digits(sum + value)? };
             }
-            ledger.built.add_excess(&sum)?;
-            slots.push(gains.insert(tables.sense.gain(sum)).0);
+            ledger.built.add(run * limits::excess(&sum))?;
+            let (slot, is_new) = gains.insert(tables.sense.gain(sum));
+            ledger.built.hold(if is_new { limits::BYTES_PER_STORED } else { 0 })?;
+            slots.extend(std::iter::repeat_n(slot, run));
         }
     }
     tables.gains = gains.into_list(slots);
@@ -77,6 +81,12 @@ impl<'a> Fold<'a> {
             arrivals_repeat: !uses(Role::Observation, Role::State),
             arrivals: HashMap::new(),
         }
+    }
+
+    /// How many states in a row, from a multiple of that number, are sure to have the same mean.
+    fn run(&self, action: Action) -> usize {
+        let is_mean = self.uses_next || self.uses_observation;
+        if is_mean { 1 } else { self.function.patterns.run(action.position() as u32) as usize }
     }
 
     fn at_state(&mut self, action: Action, state: State, ledger: &mut Ledger) -> Result<Exact> {

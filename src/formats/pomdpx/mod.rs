@@ -1,6 +1,7 @@
 //! SARSOP's POMDPX format: a model given as factors over variables, flattened here into plain tables.
 
 mod entries;
+mod factor;
 mod network;
 mod variables;
 
@@ -11,7 +12,7 @@ use variables::Variables;
 use super::layers::{Ledger, RewardLayers, Role, fold_rewards};
 use super::xml::{self, Element};
 use crate::error::{Result, excerpt};
-use crate::model::{Distribution, Index, Model, RowRule, Sense, SharedList, Tables};
+use crate::model::{Distribution, Index, Model, RowRule, Sense, SharedList, Tables, limits};
 use crate::number::Number;
 
 const NO_START: &str = "The file gives no initial belief, so the model's own start is uniform.";
@@ -64,15 +65,20 @@ fn flatten(root: &Element, has_start: bool, variables: &Variables, ledger: &mut 
     let (states, actions) = (variables.count(Role::State), variables.count(Role::Action));
     let rows = || iproduct!(0..actions, 0..states);
     let (before, after) = (|(action, state)| [action, state, 0, 0], |(action, next)| [action, 0, next, 0]);
-    ledger.built.clone().add(moves.least_entries(rows().map(before), (states * actions) as usize, ledger)?)?;
+    let count = (states * actions) as usize;
+    ledger.built.hold(count * limits::BYTES_PER_SHARED_ROW + variables.name_bytes())?;
+    let mut least = ledger.built.clone();
+    least.count(moves.least_entries(rows().map(before), count, ledger)?)?;
+    least.count(sensors.least_entries(rows().map(after), count, ledger)?)?;
 
     let start = match initial {
         Some(mut initial) => initial.row([0; 4], 0, ledger)?,
         None => Distribution::uniform((0..states as usize).map(Index::new)).expect("a model has a state"),
     };
-    let transitions = rows().map(|row| moves.row(before(row), 0, ledger)).collect::<Result<_>>()?;
-    let emissions =
-        rows().map(|row| sensors.row(after(row), variables.first_observation(row.1), ledger)).collect::<Result<_>>()?;
+    ledger.built.add_row(&start)?;
+    let transitions = moves.table(rows().map(|row| (before(row), 0)), count, ledger)?;
+    let first_observation = variables.first_observation();
+    let emissions = sensors.table(rows().map(|row| (after(row), first_observation(row.1))), count, ledger)?;
     Ok(Tables {
         states: variables.states()?,
         actions: variables.actions()?,

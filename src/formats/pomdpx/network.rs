@@ -1,75 +1,14 @@
-//! A product of conditional probabilities, which gives one row of a flat table at a time.
+//! A product of conditional probabilities, which gives the rows of a flat table.
 
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use super::entries;
+use super::factor::Factor;
 use super::variables::{Variable, Variables};
 use crate::error::{Error, Result, excerpt};
-use crate::formats::layers::{ChanceLayers, Ledger, Point, Role};
+use crate::formats::layers::{Ledger, Memo, Point, Role};
 use crate::formats::xml::Element;
-use crate::model::{Distribution, Index, State, bounded_denominator, limits};
-
-/// One `<CondProb>`.
-struct Factor<'a> {
-    variable: &'a Variable,
-    parents: Vec<&'a Variable>,
-    /// Whether a parent is drawn by the same network.
-    is_chained: bool,
-    layers: ChanceLayers<State>,
-    line: usize,
-}
-
-impl<'a> Factor<'a> {
-    fn read(element: &Element, role: Role, variables: &'a Variables, ledger: &mut Ledger) -> Result<Self> {
-        let parents = variables.parents(element)?;
-        let mut variable = variables.find(&element.required_child("Var")?.text)?;
-        if role == Role::State && variable.axis.role == Role::Next {
-            // Either name of a state variable can only mean its first value here.
-            let twin =
-                variables.of(Role::Next).zip(variables.of(Role::State)).find(|(next, _)| next.name == variable.name);
-            variable = twin.map_or(variable, |(_, current)| current);
-        }
-        let (allowed, rule): (&[Role], _) = match role {
-            Role::Next => (
-                &[Role::Action, Role::State, Role::Next],
-                "a transition gives a `vnameCurr` from the action and state variables",
-            ),
-            Role::Observation => (
-                &[Role::Action, Role::Next, Role::Observation],
-                "an observation depends on the action and on `vnameCurr` variables",
-            ),
-            _ => (&[Role::State], "the initial belief is over `vnamePrev` variables"),
-        };
-        let misplaced = parents.iter().copied().find(|parent| !allowed.contains(&parent.axis.role));
-        if let Some(misplaced) = misplaced.or(Some(variable).filter(|own| own.axis.role != role)) {
-            return Err(element.error(format!("`{}` cannot stand here", excerpt(&misplaced.name))).with_help(rule));
-        }
-        let mut layers =
-            ChanceLayers::new(parents.iter().map(|parent| parent.axis).collect(), variable.values.count())?;
-        for entry in entries::read(element, "ProbTable", &[&parents[..], &[variable]].concat())? {
-            entry?.add_chances(&mut layers, variable.axis.size, ledger)?;
-        }
-        let is_chained = parents.iter().any(|parent| parent.axis.role == role);
-        Ok(Self { variable, parents, is_chained, layers, line: element.line })
-    }
-
-    fn row(&mut self, point: Point, ledger: &mut Ledger) -> Result<&Distribution<State>> {
-        let subject = || {
-            let value = |parent: &&Variable| excerpt(parent.values.name(State::new(parent.axis.value(point) as usize)));
-            let given = self.parents.iter().map(value).join(" ");
-            let name = excerpt(&self.variable.name);
-            if given.is_empty() {
-                format!("the distribution of `{name}`")
-            } else {
-                format!("the row of `{name}` for `{given}`")
-            }
-        };
-        let slot =
-            self.layers.resolve(point, ledger, subject, |line| line).map_err(|error| error.at_line(self.line))?;
-        Ok(self.layers.row(slot))
-    }
-}
+use crate::model::{Distinct, Distribution, Index, SharedList, State, bounded_denominator, limits};
 
 /// The factors that draw every variable of one role, each after its parents.
 pub(super) struct Network<'a> {
@@ -82,6 +21,35 @@ struct Branch {
     position: u32,
     above: UBig,
     below: UBig,
+}
+
+/// The slot of the row for each key seen so far.
+#[derive(Default)]
+struct Known {
+    /// By position, for the rows that are certain of it. Neighbouring states then read neighbouring memory.
+    certain: Vec<Option<u32>>,
+    others: Memo<u32>,
+}
+
+impl Known {
+    #[inline]
+    fn get(&self, key: &[u32]) -> Option<u32> {
+        match key {
+            [position] => *self.certain.get(*position as usize)?,
+            _ => self.others.get(key),
+        }
+    }
+
+    fn insert(&mut self, key: &[u32], slot: u32, ledger: &mut Ledger) -> Result<()> {
+        if let [position] = *key {
+            self.certain.resize(self.certain.len().max(position as usize + 1), None);
+            self.certain[position as usize] = Some(slot);
+        } else {
+            ledger.built.hold(limits::BYTES_PER_KEY + 2 * size_of_val(key))?;
+            self.others.insert(key, slot);
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Network<'a> {
@@ -115,39 +83,95 @@ impl<'a> Network<'a> {
         Ok(Self { role, factors })
     }
 
+    /// The table with a [row](Self::row) for each of `count` points and offsets.
+    pub fn table<I: Index>(
+        &mut self,
+        points: impl Iterator<Item = (Point, u32)>,
+        count: usize,
+        ledger: &mut Ledger,
+    ) -> Result<SharedList<Distribution<I>>> {
+        let (mut rows, mut slots) = (Distinct::new(), Vec::with_capacity(count));
+        let (mut known, mut key) = (Known::default(), Vec::new());
+        let has_keys = !self.factors.iter().any(|factor| factor.is_chained);
+        for (point, offset) in points {
+            let is_repaired = has_keys && self.write_key(point, offset, &mut key, ledger)?;
+            if let Some(slot) = known.get(&key) {
+                ledger.rule.repairs.rows += usize::from(is_repaired);
+                ledger.built.count_row(rows.get(slot))?;
+                slots.push(slot);
+                continue;
+            }
+            let (slot, is_new) = rows.insert(self.row(point, offset, ledger)?);
+            if is_new {
+                ledger.built.add_row(rows.get(slot))?;
+                ledger.built.hold(limits::BYTES_PER_STORED)?;
+            } else {
+                ledger.built.count_row(rows.get(slot))?;
+            }
+            if has_keys {
+                known.insert(&key, slot, ledger)?;
+            }
+            slots.push(slot);
+        }
+        Ok(rows.into_list(slots))
+    }
+
+    /// Sets `key` to all that a row depends on when no factor is chained, and says whether the row is repaired.
+    ///
+    /// That is each uncertain factor with its row, and the position that the certain ones add up to.
+    fn write_key(&mut self, point: Point, offset: u32, key: &mut Vec<u32>, ledger: &mut Ledger) -> Result<bool> {
+        let (mut position, mut is_repaired) = (offset, false);
+        key.clear();
+        for (at, factor) in (0..).zip(&mut self.factors) {
+            let choice = factor.choose(point, ledger)?;
+            is_repaired |= choice.is_repaired;
+            match choice.shift {
+                Some(shift) => position += shift,
+                None => key.extend([at, choice.slot]),
+            }
+        }
+        key.push(position);
+        Ok(is_repaired)
+    }
+
     /// The product at `point`, with `offset` added to each position. However many factors were repaired, it counts once.
     pub fn row<I: Index>(&mut self, mut point: Point, offset: u32, ledger: &mut Ledger) -> Result<Distribution<I>> {
-        let repaired_before = ledger.rule.repairs.rows;
+        let mut is_repaired = false;
         let mut branches = vec![Branch { position: 0, above: UBig::ONE, below: UBig::ONE }];
         for factor in &mut self.factors {
             let stride = factor.variable.axis.stride;
             if !factor.is_chained {
-                // One row serves every branch, so its denominator cancels.
-                match factor.row(point, ledger)?.weights() {
-                    [(value, _)] => {
-                        branches.iter_mut().for_each(|branch| branch.position += value.position() as u32 * stride)
-                    }
-                    weights => branches = extend(&branches, weights, &UBig::ONE, stride, Vec::new(), ledger)?,
+                let choice = factor.choose(point, ledger)?;
+                is_repaired |= choice.is_repaired;
+                if let Some(shift) = choice.shift {
+                    branches.iter_mut().for_each(|branch| branch.position += shift);
+                } else {
+                    // One row serves every branch, so its denominator cancels.
+                    let weights = factor.row(choice.slot).weights();
+                    branches = extend(&branches, weights, &UBig::ONE, stride, Vec::new(), ledger)?;
                 }
                 continue;
             }
             let mut longer = Vec::new();
             for branch in branches.chunks(1) {
                 point[self.role as usize] = branch[0].position;
-                let row = factor.row(point, ledger)?;
+                let choice = factor.choose(point, ledger)?;
+                is_repaired |= choice.is_repaired;
+                let row = factor.row(choice.slot);
                 longer = extend(branch, row.weights(), row.total(), stride, longer, ledger)?;
             }
             branches = longer;
         }
-        ledger.rule.repairs.rows = ledger.rule.repairs.rows.min(repaired_before + 1);
+        ledger.rule.repairs.rows += usize::from(is_repaired);
         let common = bounded_denominator(branches.iter().map(|branch| branch.below.clone()))?;
         ledger.built.clone().add_over(branches.len(), &common)?;
         let weight =
             |branch: Branch| (I::new((offset + branch.position) as usize), branch.above * (&common / branch.below));
-        let row =
-            Distribution::from_weights(branches.into_iter().map(weight).collect()).expect("every factor has mass");
+        // Collecting would reuse the branches' larger allocation, which the model would then keep.
+        let mut weights = Vec::with_capacity(branches.len());
+        weights.extend(branches.into_iter().map(weight));
+        let row = Distribution::from_weights(weights).expect("every factor has mass");
         bounded_denominator([row.total().clone()])?;
-        ledger.built.add_row(&row)?;
         Ok(row)
     }
 
@@ -160,16 +184,16 @@ impl<'a> Network<'a> {
     ) -> Result<usize> {
         // Any rows give a bound, so counting goes on past the first few only while the table looks too large.
         const SAMPLED: usize = 1000;
-        let (repairs, mut entries) = (ledger.rule.repairs.rows, 0);
+        let mut entries = 0;
         for (counted, point) in (1..).zip(points) {
             let mut free = self.factors.iter_mut().filter(|factor| !factor.is_chained);
-            entries +=
-                free.try_fold(1, |count, factor| factor.row(point, ledger).map(|row| count * row.weights().len()))?;
+            entries += free.try_fold(1, |count, factor| {
+                factor.choose(point, ledger).map(|choice| count * factor.row(choice.slot).weights().len())
+            })?;
             if entries > limits::MAX_ENTRIES || (counted > SAMPLED && entries * rows / counted < limits::MAX_ENTRIES) {
                 break;
             }
         }
-        ledger.rule.repairs.rows = repairs;
         Ok(entries)
     }
 }

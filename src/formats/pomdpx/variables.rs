@@ -14,6 +14,9 @@ use crate::model::{Action, Index, Names, Observation, State, limits};
 
 pub(super) const MAX_VARIABLES: usize = 64;
 
+/// The most bytes in one list of combined names. Long value names would otherwise multiply into gigabytes.
+const MAX_TEXT: usize = 128 << 20;
+
 /// A name that tables can mention. A state variable has two: for this step and the next.
 pub(super) struct Variable {
     pub name: String,
@@ -100,9 +103,20 @@ impl Variables {
         product(self.of(role)) as u32
     }
 
-    /// The first of the observations that show the fully observed part of `state`.
-    pub fn first_observation(&self, state: u32) -> u32 {
-        self.visible().last().map_or(0, |last| state / last.axis.stride * self.count(Role::Observation))
+    /// Gives the first of the observations that show the fully observed part of a state.
+    pub fn first_observation(&self) -> impl Fn(u32) -> u32 {
+        let hidden = self.visible().last().map_or(u32::MAX, |last| last.axis.stride);
+        let readings = self.count(Role::Observation);
+        move |state| state / hidden * readings
+    }
+
+    /// The most memory that the flat model's names take. Longer ones are refused before they are made.
+    pub fn name_bytes(&self) -> usize {
+        fn bytes<'a>(variables: impl Iterator<Item = &'a Variable> + Clone) -> usize {
+            // While the last variable is joined on, the shorter names are still held.
+            product(variables.clone()) * limits::BYTES_PER_ENTRY + 2 * text_bytes(variables).min(MAX_TEXT)
+        }
+        bytes(self.of(Role::State)) + bytes(self.of(Role::Action)) + bytes(self.seen()) + bytes(self.visible())
     }
 
     pub fn find(&self, name: &str) -> Result<&Variable> {
@@ -170,7 +184,7 @@ fn check_sizes(declarations: &[Element]) -> Result<()> {
     limits::check_count(State::KIND, states)?;
     limits::check_count(Action::KIND, actions)?;
     limits::check_count(Observation::KIND, observations)?;
-    limits::check_rows(states, actions)
+    limits::count_rows(states, actions).map(drop)
 }
 
 /// The names of a variable's values, if it lists them, and their number.
@@ -193,15 +207,18 @@ fn read_values(declaration: &Element, letter: char) -> Result<Names<State>> {
     })
 }
 
+/// A bound on the bytes of the values in all the combined names.
+fn text_bytes<'a>(variables: impl Iterator<Item = &'a Variable> + Clone) -> usize {
+    let longest: usize = variables.clone().filter_map(|variable| variable.values.names().map(str::len).max()).sum();
+    longest.saturating_mul(product(variables))
+}
+
 /// A name for each combination of values, joined by a mark that none of them contains. None for no variables.
 fn joint_names<'a>(mut variables: impl Iterator<Item = &'a Variable> + Clone) -> Result<Vec<String>> {
-    /// Long value names would otherwise multiply into gigabytes.
-    const MAX_BYTES: usize = 128 << 20;
     let values = || variables.clone().flat_map(|variable| variable.values.names());
     let mark = ["-", "_", "."].into_iter().find(|mark| !values().any(|value| value.contains(mark))).unwrap_or(" ");
-    let longest: usize = variables.clone().filter_map(|variable| variable.values.names().map(str::len).max()).sum();
-    if longest.saturating_mul(product(variables.clone())) > MAX_BYTES {
-        let limit = MAX_BYTES >> 20;
+    if text_bytes(variables.clone()) > MAX_TEXT {
+        let limit = MAX_TEXT >> 20;
         return Err(Error::new(format!("the names of the combined values are past the limit of {limit} MiB")));
     }
     let first = variables.next().map_or_else(Vec::new, |first| first.values.names().map(String::from).collect());

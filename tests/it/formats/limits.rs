@@ -21,7 +21,7 @@ fn digits_and_exponents() {
 fn counts() {
     assert_refused("states: 4000000000", &["test:1:", "limit of 1000000"]);
     assert_refused(format!("states: {}", "9".repeat(30)), &["limit of 1000000"]);
-    assert_refused("states: 2000 actions: 2000", &["limit of 2000000 pairs"]);
+    assert_refused("states: 2500 actions: 2001", &["limit of 5000000 pairs"]);
     assert_refused(edit(LAMP_JSON, r#"["off", "on"]"#, "4000000000"), &["limit of 1000000"]);
     assert_refused(edit(LAMP, "dim", &"m".repeat(1001)), &["limit of 1000 bytes"]);
     assert_fails(ModelBuilder::with_counts(usize::MAX, 1, 1), &["limit of 1000000"]);

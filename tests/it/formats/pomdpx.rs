@@ -3,7 +3,7 @@
 use evpo::{Blind, Model};
 use itertools::Itertools;
 
-use super::{LAMP, assert_refused, dense, edit, number, q, read, rewards};
+use super::{LAMP, assert_fails, assert_refused, dense, edit, number, q, read, rewards};
 
 /// A `<CondProb>` or, for the variable `r`, a `<Func>`. Each entry is `instance = numbers`.
 fn factor(variable: &str, parents: &str, entries: &[&str]) -> String {
@@ -107,6 +107,57 @@ fn a_fully_observed_variable_is_seen_before_the_first_action() {
 fn each_factor_is_repaired_before_the_product() {
     let rounded = read(edit(&rooms(), "1/3 2/3", "0.333333 0.666666"));
     assert_eq!((rounded.repairs().rows(), rounded), (4, read(rooms())));
+}
+
+/// Lamps, of which action i flips lamp i, reads it and earns by it. The first action also breaks the last lamp.
+fn lamps(count: usize, actions: usize) -> String {
+    let each = |write: &dyn Fn(usize) -> String| (0..count).map(write).join(" ");
+    let only = |lamp| each(&|other| if other == lamp { "-" } else { "*" }.to_owned());
+    let by_action = |variable, prefix: &str, rest: &str| {
+        let entries = (0..actions).map(|action| format!("a{action} {} {rest}", only(action % count))).collect_vec();
+        let parents = format!("a {}", each(&|lamp| format!("{prefix}{lamp}")));
+        factor(variable, &parents, &entries.iter().map(String::as_str).collect_vec())
+    };
+    let variables =
+        each(&|at| format!("<StateVar vnamePrev='p{at}' vnameCurr='c{at}'><NumValues>2</NumValues></StateVar>"))
+            + "<ObsVar vname='o'><NumValues>2</NumValues></ObsVar>"
+            + &format!("<ActionVar vname='a'><NumValues>{actions}</NumValues></ActionVar>");
+    let moves = each(&|lamp| {
+        let flip = format!("a{lamp} - - = 0 1 1 0");
+        let entries = ["* - - = identity", &flip, "a0 * - = 0.333333 0.666666"];
+        factor(&format!("c{lamp}"), &format!("a p{lamp}"), &entries[..2 + usize::from(lamp + 1 == count)])
+    });
+    file(&variables, [String::new(), moves, by_action("o", "c", "- = 0.9 0.1 0 1"), by_action("r", "p", "= 2 5")])
+}
+
+#[test]
+fn rows_that_are_found_again_are_the_right_ones() {
+    // With over 64 actions, some look alike to the filter on patterns.
+    let (count, actions) = (5, 70);
+    let bit = |lamp: usize| 1 << (count - 1 - lamp);
+    let model = read(lamps(count, actions));
+    let (states, readings) = (model.states().iter().collect_vec(), model.observations().iter().collect_vec());
+    for ((a, action), (s, &state)) in model.actions().iter().enumerate().cartesian_product(states.iter().enumerate()) {
+        let next = if a < count { s ^ bit(a) } else { s };
+        let moves = if a == 0 { vec![(next & !1, "1/3"), (next | 1, "2/3")] } else { vec![(next, "1")] };
+        let moves = moves.into_iter().map(|(next, chance)| (states[next], number(chance)));
+        itertools::assert_equal(model.transition(state, action).iter(), moves);
+        let (chance, reward) = if s & bit(a % count) == 0 { ("0.1", "2") } else { ("1", "5") };
+        assert_eq!(model.emission(action, state).probability(readings[1]), number(chance));
+        assert_eq!(model.reward(state, action), number(reward));
+    }
+    assert_eq!(model.repairs().rows(), states.len());
+}
+
+#[test]
+fn equal_rows_take_memory_once() {
+    let within = |bytes, file: &str| {
+        evpo::frontend::within_memory(Some(bytes), || evpo::read_model("test", file, &Default::default()))
+    };
+    // Stored apart, these million pairs and their entries would be put at over 500 MB.
+    let file = lamps(14, 64);
+    assert_eq!(within(50 << 20, &file).unwrap().states().count(), 1 << 14);
+    assert_fails(within(50 << 20, &lamps(16, 64)), &["past the memory limit"]);
 }
 
 #[test]
