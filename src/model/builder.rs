@@ -156,6 +156,7 @@ impl ModelBuilder {
         let Self { states, actions, observations, sense, .. } = self;
         let rows = states.count() * actions.count();
         let mut rule = RowRule::new(self.strict);
+        rule.reserve(states.count(), actions.count(), observations.count())?;
         let start = match self.start.into_rows().next() {
             Some(row) if !row.is_empty() => rule.apply(&row, || "the start belief".to_owned())?,
             _ => Distribution::uniform(states.iter()).expect("a model has a state"),

@@ -64,6 +64,11 @@ pub(crate) fn check_rows(states: usize, actions: usize) -> Result<()> {
     check_memory(count_rows(states, actions)? * BYTES_PER_ROW)
 }
 
+/// The memory that a reader of flat tables takes for the names and the pairs, to which its entries add.
+pub(super) fn flat_bytes(states: usize, actions: usize, observations: usize) -> usize {
+    states * actions * BYTES_PER_ROW + (states + actions + observations) * BYTES_PER_ENTRY
+}
+
 /// The number of (state, action) pairs, for a caller that counts their memory itself.
 pub(crate) fn count_rows(states: usize, actions: usize) -> Result<usize> {
     match states.saturating_mul(actions) {

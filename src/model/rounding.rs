@@ -10,7 +10,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 
-use super::limits::Size;
+use super::limits::{Size, flat_bytes};
 use super::repairs::{Repairs, distance};
 use super::{Distribution, Index};
 use crate::error::{Error, Result, excerpt};
@@ -37,6 +37,11 @@ impl RowRule {
     /// The same rule for a file that may be one of evpo's exports, whose every digit is meant.
     pub fn for_file(strict: bool, is_export: bool) -> Self {
         Self { as_written: strict || is_export, ..Self::new(strict) }
+    }
+
+    /// Counts the memory of a flat model's names and pairs, so that its entries must fit beside them.
+    pub fn reserve(&mut self, states: usize, actions: usize, observations: usize) -> Result<()> {
+        self.size.hold(flat_bytes(states, actions, observations))
     }
 
     /// What a number outside any row stands for, such as a reward.

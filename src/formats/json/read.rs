@@ -36,6 +36,7 @@ pub(in crate::formats) fn read(text: &str, strict: bool) -> Result<Model> {
 
     let extras = Extras::read(extras)?;
     let mut reader = Reader { states: &states, actions: &actions, rule: RowRule::for_file(strict, extras.is_export) };
+    reader.rule.reserve(states.count(), actions.count(), observations.count())?;
     let start = match start {
         Some(start) => reader.row(Some(start), &states, || "the start belief".to_owned())?,
         None => Belief::uniform(states.iter()).expect("a model has a state"),

@@ -29,7 +29,7 @@ pub(super) struct Statements {
 
 impl Statements {
     /// Takes the names out of `preamble`.
-    pub fn new(preamble: &mut Preamble, rule: RowRule) -> Result<Self> {
+    pub fn new(preamble: &mut Preamble, mut rule: RowRule) -> Result<Self> {
         let missing = |list| Error::new(format!("`{list}:` is missing")).with_help("give it before the first table");
         let states = preamble.states.take().ok_or_else(|| missing("states"))?;
         let actions = preamble.actions.take().ok_or_else(|| missing("actions"))?;
@@ -37,6 +37,7 @@ impl Statements {
         let is_mdp = preamble.observations.is_none();
         let state_names = || Names::new(states.names().map(String::from).collect());
         let observations = preamble.observations.take().map_or_else(state_names, Ok)?;
+        rule.reserve(states.count(), actions.count(), observations.count())?;
         let axes = [
             Axis::whole(Role::Action, actions.count()),
             Axis::whole(Role::State, states.count()),

@@ -56,6 +56,15 @@ fn entries() {
 }
 
 #[test]
+fn names_pairs_and_entries_must_fit_in_memory_together() {
+    let file = "states: 60000 actions: 1 observations: 1 T: * identity O: * uniform";
+    let within =
+        |bytes| evpo::frontend::within_memory(Some(bytes), || evpo::read_model("test", file, &Default::default()));
+    assert_fails(within(40 << 20), &["past the memory limit"]);
+    assert!(within(50 << 20).is_ok());
+}
+
+#[test]
 fn wildcards_cost_nothing_for_the_cells_that_they_cover() {
     let arrivals = (0..20_000).map(|state| format!("R: * : * : {state} : * {state}")).join("\n");
     let model = read(format!("states: 20000 actions: 1 T: * : * : * 0 T: * identity\n{arrivals}"));
