@@ -8,21 +8,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-EVPO = ROOT / "target/release/evpo"
-
-Rows = Iterator[list[object]]
-
-
-def classic(name: str) -> Path:
-    file = "pomdpsolve__1d.POMDP" if name == "1d" else f"classic__{name}.pomdp"
-    return Path(os.environ["EVPO_CORPUS"], "pomdp", file)
+import anytime
+from processes import EVPO, ROOT, Rows, Run, classic, run_once
 
 
 @dataclass(frozen=True)
@@ -55,42 +47,6 @@ CASES = [
     Case("parr95.95", 1000, 1000, 1000, 1000),
     Case("1d", 1000, 1000, 1000, 1000),
 ]
-
-
-@dataclass(frozen=True)
-class Run:
-    """One whole process."""
-
-    seconds: float
-    megabytes: int
-    output: str
-
-    def time(self) -> str:
-        return f"{self.seconds * 1000:.1f} ms" if self.seconds < 0.1 else f"{self.seconds:.2f} s"
-
-    def value(self) -> Fraction:
-        return Fraction(json.loads(self.output)["v"])
-
-    def width(self, field: str = "q") -> float:
-        values = [action[field] for action in json.loads(self.output)["actions"]]
-        values = [value.get("inf", value) if isinstance(value, dict) else value for value in values]
-        return max(float(Fraction(v["upper"]) - Fraction(v["lower"])) if isinstance(v, dict) else 0 for v in values)
-
-    def summary(self, field: str = "q") -> str:
-        return f"within {self.width(field):.2g}" if self.width(field) else self.time()
-
-
-def run_once(command: list[str]) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-    # 3 is evpo's code for a limit.
-    if child.returncode not in (0, 3):
-        sys.exit(f"{' '.join(command)} failed")
-    return Run(seconds, usage.ru_maxrss // 1024, output)
 
 
 def median(runs: list[Run]) -> Run:
@@ -253,18 +209,30 @@ TABLES: dict[str, Callable[[Path], Rows]] = {
 def main() -> None:
     sys.set_int_max_str_digits(0)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES), help="the tables to make")
-    names = parser.parse_args().only
+    every = [*TABLES, *anytime.TABLES]
+    parser.add_argument("--only", nargs="+", choices=every, default=every, help="the tables to make")
+    parser.add_argument("--no-build", action="store_true", help="take target/release/evpo as it is")
+    group = parser.add_argument_group(f"for the tables {', '.join(anytime.TABLES)}")
+    group.add_argument("--seconds", type=float, default=10, help="a run's time, or its unit (default: 10)")
+    group.add_argument("--models", nargs="+", default=["*"], metavar="NAME", help="the rows to make; * is a wildcard")
+    group.add_argument("--jobs", type=int, default=1, help="how many one-thread processes run at once (default: 1)")
+    options = parser.parse_args()
+    if options.seconds <= 0 or options.jobs < 1:
+        parser.error("--seconds and --jobs must be positive")
     if "EVPO_CORPUS" not in os.environ:
         parser.error("EVPO_CORPUS must name the folder of public models; see docs/performance.md")
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if not options.no_build:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as folder:
-        for name in names:
+        bench = anytime.Bench(Path(folder), options.seconds, options.models, options.jobs)
+        for name in options.only:
             print(f"\n## {name}\n")
-            for number, row in enumerate(TABLES[name](Path(folder))):
+            for number, row in enumerate(TABLES[name](Path(folder)) if name in TABLES else anytime.TABLES[name](bench)):
                 print("|", " | ".join(map(str, row)), "|", flush=True)
                 if number == 0:
                     print("|---" + "|--:" * (len(row) - 1) + "|")
+    if bench.faults:
+        sys.exit("\n".join(bench.faults))
 
 
 if __name__ == "__main__":
