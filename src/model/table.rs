@@ -40,12 +40,24 @@ impl<T: PartialEq> SharedList<T> {
     }
 
     /// The list whose item at each position is `stored[slots[position]]`.
-    pub fn from_slots(stored: Vec<T>, slots: Vec<u32>) -> Self {
+    pub fn from_slots(mut stored: Vec<T>, mut slots: Vec<u32>) -> Self {
+        stored.shrink_to_fit();
+        slots.shrink_to_fit();
         Self { stored, slots }
     }
 
     pub fn len(&self) -> usize {
         self.slots.len()
+    }
+
+    /// The items without their repeats, for work that need be done only once for each.
+    pub fn stored(&self) -> &[T] {
+        &self.stored
+    }
+
+    /// Where the item at each position is in [`stored`](Self::stored).
+    pub fn slots(&self) -> &[u32] {
+        &self.slots
     }
 
     pub fn push(&mut self, item: T) {
@@ -68,14 +80,6 @@ impl<T: PartialEq> SharedList<T> {
             Some(last) if self[last] == item => self.repeat(last),
             _ => self.push(item),
         }
-    }
-}
-
-impl<T: PartialEq> FromIterator<T> for SharedList<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut list = Self::new();
-        items.into_iter().for_each(|item| list.push_shared(item));
-        list
     }
 }
 

@@ -21,7 +21,7 @@ fn digits_and_exponents() {
 fn counts() {
     assert_refused("states: 4000000000", &["test:1:", "limit of 1000000"]);
     assert_refused(format!("states: {}", "9".repeat(30)), &["limit of 1000000"]);
-    assert_refused("states: 2000 actions: 2000", &["limit of 2000000 pairs"]);
+    assert_refused("states: 2500 actions: 2001", &["limit of 5000000 pairs"]);
     assert_refused(edit(LAMP_JSON, r#"["off", "on"]"#, "4000000000"), &["limit of 1000000"]);
     assert_refused(edit(LAMP, "dim", &"m".repeat(1001)), &["limit of 1000 bytes"]);
     assert_fails(ModelBuilder::with_counts(usize::MAX, 1, 1), &["limit of 1000000"]);
@@ -53,6 +53,15 @@ fn entries() {
         uniform("c")
     );
     assert_refused(file, &["non-zero entries"]);
+}
+
+#[test]
+fn names_pairs_and_entries_must_fit_in_memory_together() {
+    let file = "states: 60000 actions: 1 observations: 1 T: * identity O: * uniform";
+    let within =
+        |bytes| evpo::frontend::within_memory(Some(bytes), || evpo::read_model("test", file, &Default::default()));
+    assert_fails(within(40 << 20), &["past the memory limit"]);
+    assert!(within(50 << 20).is_ok());
 }
 
 #[test]
