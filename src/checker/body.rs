@@ -4,24 +4,29 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::BufRead;
 
 use dashu_int::IBig;
-use dashu_ratio::RBig;
+use dashu_ratio::{RBig, Relaxed};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 
 use super::Fault::{Malformed, Unproved};
-use super::header::blind;
+use super::header::count_or_inf;
+use super::section::{self, Roots, Setting, Side};
 use super::stage::{Key, Plan, Scaled, Stage, after};
-use super::term::{Evaluator, MAX_DEPTH, weights};
+use super::support::Supports;
+use super::term::{Evaluator, MAX_DEPTH};
 use super::text::{self, Fields, Lines, count, position};
-use super::vector::{find, mass, width};
+use super::vector::{find, mass, weights, width};
 use super::{Claim, Model, Query, Result, Room};
 
 struct Body<'m> {
+    /// Whether the format's version has sections.
+    has_sections: bool,
     model: &'m Scaled<'m>,
     costs: bool,
     query: &'m Query,
     evaluator: Evaluator<'m>,
-    supports: Vec<Vec<usize>>,
+    supports: Supports,
+    roots: Roots,
     opened: HashSet<Key>,
     /// The opened stages that a later line can still reach.
     stages: HashMap<Key, Stage>,
@@ -30,14 +35,23 @@ struct Body<'m> {
     claims: BTreeMap<(usize, usize), Claim>,
 }
 
-pub(super) fn check(lines: &mut Lines<impl BufRead>, model: &Model, query: &Query) -> Result<Vec<Claim>> {
+pub(super) fn check(
+    lines: &mut Lines<impl BufRead>,
+    version: u8,
+    model: &Model,
+    query: &Query,
+    stopped: &dyn Fn() -> bool,
+) -> Result<Vec<Claim>> {
     let (scaled, last) = Scaled::new(model, &mut lines.room)?;
+    let setting = Setting::new(&scaled, query, stopped);
     let mut body = Body {
+        has_sections: version >= 2,
         model: &scaled,
         costs: model.costs,
         query,
         evaluator: Evaluator::new(&scaled),
-        supports: Vec::new(),
+        supports: Supports::new(scaled.states),
+        roots: Roots::default(),
         opened: HashSet::from([last.key]),
         current: last.key,
         stages: HashMap::from([(last.key, last)]),
@@ -46,13 +60,19 @@ pub(super) fn check(lines: &mut Lines<impl BufRead>, model: &Model, query: &Quer
     loop {
         match lines.keyword()? {
             Some("end") | None => break,
-            Some("support") => lines.one("support", |line, room| body.support(line, room)),
+            Some("support") => lines.one("support", |line, room| body.supports.add(line, room)),
             Some("stage") => lines.one("stage", |line, room| body.stage(line, room)),
+            Some("upper" | "lower") if !body.has_sections => Err(Malformed.because("a section needs version 2")),
+            Some("upper" | "lower") if body.current.0 > 0 => Err(Malformed.because("a section cannot follow a stage")),
+            Some("upper") => section::upper(lines, setting, &mut body.supports, &mut body.roots),
+            Some("lower") => section::lower(lines, setting, &mut body.supports, &mut body.roots),
+            Some("claim") if body.has_sections || body.current.0 > 0 => {
+                lines.one("claim", |line, room| body.claim(line, room))
+            }
             _ if body.current.0 == 0 => Err(Malformed.because("expected `support` or `stage`")),
             Some("tighten") => lines.one("tighten", |line, room| body.tighten(line, *room)),
             Some("plan") => lines.one("plan", |line, room| body.plan(line, room)),
             Some("lemma") => lines.one("lemma", |line, room| body.lemma(line, room)),
-            Some("claim") => lines.one("claim", |line, room| body.claim(line, room)),
             Some(_) => Err(Malformed.because("the line starts with no known word")),
         }?;
     }
@@ -89,15 +109,9 @@ impl Body<'_> {
         self.query.blind.iter().filter_map(move |k| after(self.root(*k), self.query.horizon.checked_sub(n)?))
     }
 
-    fn support(&mut self, line: &mut Fields, room: &mut Room) -> Result<()> {
-        let states = line.list(room, |field| position(field, self.model.states, "state"))?;
-        text::increasing(states.iter().copied())?;
-        self.supports.push(states);
-        Ok(())
-    }
-
     fn stage(&mut self, line: &mut Fields, room: &mut Room) -> Result<()> {
         let key = (count(line.next()?)?, count(line.next()?)?);
+        Unproved.unless(!self.query.is_infinite, "an infinite horizon has no stages")?;
         Unproved.unless(self.passed(key.0).any(|passed| passed == key), "no claim passes through this stage")?;
         Unproved.unless(self.opened.insert(key), "the stage is already open")?;
         let next = after(key, 1).and_then(|next| self.stages.get(&next));
@@ -134,7 +148,7 @@ impl Body<'_> {
     }
 
     fn plan(&mut self, line: &mut Fields, room: &mut Room) -> Result<()> {
-        let support = &self.supports[position(line.next()?, self.supports.len(), "support")?];
+        let support = self.supports.named(line.next()?)?;
         let action = position(line.next()?, self.model.gains.len(), "action")?;
         let chain = chain(&self.stages, self.current);
         let (stage, plans) = (chain[0], &chain[1].plans);
@@ -159,30 +173,40 @@ impl Body<'_> {
     }
 
     fn claim(&mut self, line: &mut Fields, room: &mut Room) -> Result<()> {
-        let k = blind(line.next()?)?;
+        let k = count_or_inf(line.next()?)?;
         let listed = self.query.blind.iter().position(|other| *other == k);
         let listed = listed.ok_or_else(|| Unproved.because("the claim's k is not in `blind`"))?;
-        Unproved.unless(self.current == self.root(k), "the claim is at the wrong stage")?;
         let action = position(line.next()?, self.model.gains.len(), "action")?;
         let (lower, upper) = (line.next()?, line.next()?);
         room.spend(4, lower.len() + upper.len())?;
         let (lower, upper) = (text::fraction(lower)?, text::fraction(upper)?);
 
-        let (chain, belief) = (chain(&self.stages, self.current), &self.query.belief);
-        let Plan { action: first, values } = &chain[0].plans[position(line.next()?, chain[0].plans.len(), "plan")?];
-        Unproved.unless(*first == action, "the claim's plan begins with another action")?;
-        let achieved = belief.iter().map(|(state, weight)| Some(weight * find(values, *state)?)).sum::<Option<IBig>>();
-        let achieved =
-            achieved.ok_or_else(|| Unproved.because("the claim's plan is not defined on the whole belief"))?;
-        let bound = self.evaluator.bound(line.next()?, &chain, belief, Some(action), *room)?;
-
-        let unit = mass(belief) * &chain[0].scale * &self.model.denominator;
-        let compare =
-            |claimed: &RBig, proved: &IBig| (claimed.numerator() * &unit).cmp(&(proved * claimed.denominator()));
+        let achieved = self.proved(Side::Lower, line.next()?, k, action, *room)?;
+        let bound = self.proved(Side::Upper, line.next()?, k, action, *room)?;
         let (least, most) = if self.costs { (-bound, -achieved) } else { (achieved, bound) };
-        Unproved.unless(compare(&lower, &least).is_le(), "the claim's lower bound is above what is proved")?;
-        Unproved.unless(compare(&upper, &most).is_ge(), "the claim's upper bound is below what is proved")?;
+        Unproved.unless(*lower.as_relaxed() <= least, "the claim's lower bound is above what is proved")?;
+        Unproved.unless(*upper.as_relaxed() >= most, "the claim's upper bound is below what is proved")?;
         let claim = Claim { blind: k, action, lower: public(lower), upper: public(upper) };
         Unproved.unless(self.claims.insert((listed, action), claim).is_none(), "the claim is made twice")
+    }
+
+    /// The bound on a claim's gain that `field` gives: its plan, its term or `-`.
+    fn proved(&mut self, side: Side, field: &str, k: Option<usize>, action: usize, room: Room) -> Result<Relaxed> {
+        if field == "-" {
+            Malformed.unless(self.has_sections, "`-` in a claim needs version 2")?;
+            return Ok(self.roots.best(side, self.query.level(k), action)?.clone().relax());
+        }
+        Unproved.unless(self.current == self.root(k), "the claim is at the wrong stage")?;
+        let (chain, belief) = (chain(&self.stages, self.current), &self.query.belief);
+        let bound = if side == Side::Upper {
+            self.evaluator.bound(field, &chain, belief, Some(action), room)?
+        } else {
+            let Plan { action: first, values } = &chain[0].plans[position(field, chain[0].plans.len(), "plan")?];
+            Unproved.unless(*first == action, "the claim's plan begins with another action")?;
+            let terms = belief.iter().map(|(state, weight)| Some(weight * find(values, *state)?));
+            let achieved = terms.sum::<Option<IBig>>();
+            achieved.ok_or_else(|| Unproved.because("the claim's plan is not defined on the whole belief"))?
+        };
+        Ok(Relaxed::from_parts_signed(bound, mass(belief) * &chain[0].scale * &self.model.denominator))
     }
 }

@@ -33,21 +33,36 @@ pub(crate) struct Model {
 #[derive(Debug, Clone)]
 pub(crate) struct Query {
     pub belief: Vector,
+    /// `usize::MAX` if it is infinite.
     pub horizon: usize,
+    pub is_infinite: bool,
     /// Each k of Q^k that is claimed, with `None` for ∞.
     pub blind: Vec<Option<usize>>,
+}
+
+impl Query {
+    /// The level of Q^k, with `None` for `inf`: a k that covers the horizon loses every observation.
+    pub(super) fn level(&self, k: Option<usize>) -> Option<usize> {
+        k.filter(|k| self.is_infinite || *k < self.horizon)
+    }
 }
 
 fn distinct<T: Eq + Hash>(items: Vec<T>, rule: &str) -> Result<Vec<T>> {
     Malformed.unless(items.iter().collect::<HashSet<_>>().len() == items.len(), rule).map(|()| items)
 }
 
-pub(super) fn blind(field: &str) -> Result<Option<usize>> {
+/// A whole number, or `None` for `inf`.
+pub(super) fn count_or_inf(field: &str) -> Result<Option<usize>> {
     if field == "inf" { Ok(None) } else { text::count(field).map(Some) }
 }
 
-pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<(Model, Query)> {
-    lines.one("evpo-certificate", |line, _| Malformed.unless(line.next()? == "1", "the version must be 1"))?;
+/// Gives the format's version first.
+pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<(u8, Model, Query)> {
+    let version = lines.one("evpo-certificate", |line, _| match line.next()? {
+        "1" => Ok(1),
+        "2" => Ok(2),
+        _ => Err(Malformed.because("the version must be 1 or 2")),
+    })?;
     let costs = lines.one("sense", |line, _| match line.next()? {
         sense @ ("reward" | "cost") => Ok(sense == "cost"),
         _ => Err(Malformed.because("the sense must be `reward` or `cost`")),
@@ -80,11 +95,14 @@ pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<(Model, Query)> {
     let start = weights(lines, "start", states.len(), "state")?;
 
     let belief = weights(lines, "belief", states.len(), "state")?;
-    let horizon = lines.one("horizon", |line, _| text::count(line.next()?))?;
+    let horizon = lines.one("horizon", |line, _| count_or_inf(line.next()?))?;
+    let (horizon, is_infinite) = (horizon.unwrap_or(usize::MAX), horizon.is_none());
     Malformed.unless(horizon >= 1, "the horizon must be at least 1")?;
-    let blind = lines.one("blind", |line, room| distinct(line.list(room, blind)?, "a k is repeated"))?;
+    Malformed.unless(!is_infinite || version >= 2, "an infinite horizon needs version 2")?;
+    Malformed.unless(!is_infinite || discount < RBig::ONE, "an infinite horizon needs a discount below 1")?;
+    let blind = lines.one("blind", |line, room| distinct(line.list(room, count_or_inf)?, "a k is repeated"))?;
 
     let model =
         Model { costs, states, actions, observations, transitions, emissions, start, discount, rewards, terminal };
-    Ok((model, Query { belief, horizon, blind }))
+    Ok((version, model, Query { belief, horizon, is_infinite, blind }))
 }

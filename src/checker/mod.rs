@@ -15,7 +15,9 @@
 
 mod body;
 mod header;
+mod section;
 mod stage;
+mod support;
 mod term;
 mod text;
 mod vector;
@@ -23,6 +25,7 @@ mod vector;
 use std::fmt;
 use std::io::BufRead;
 
+use dashu_int::{IBig, Word};
 pub(crate) use header::{Model, Query};
 use num_rational::BigRational;
 pub(crate) use vector::{Vector, mass};
@@ -94,9 +97,14 @@ type Result<T> = std::result::Result<T, Rejection>;
 
 /// Checks a certificate as it reads it, in about `memory` bytes at most.
 pub fn check(certificate: impl BufRead, memory: usize) -> Result<Proved> {
+    check_until(certificate, memory, &|| false)
+}
+
+/// As [`check`], but gives up once `stopped` says so. It is asked often wherever a short line can take long.
+pub(crate) fn check_until(certificate: impl BufRead, memory: usize, stopped: &dyn Fn() -> bool) -> Result<Proved> {
     let mut lines = text::Lines::new(certificate, memory);
-    let proved = header::read(&mut lines).and_then(|(model, query)| {
-        let claims = body::check(&mut lines, &model, &query)?;
+    let proved = header::read(&mut lines).and_then(|(version, model, query)| {
+        let claims = body::check(&mut lines, version, &model, &query, stopped)?;
         Ok(Proved { model, query, claims })
     });
     proved.map_err(|rejection| Rejection { line: Some(lines.number), ..rejection })
@@ -110,7 +118,21 @@ impl Room {
     /// Pays for `count` numbers of `width` bytes, and returns the price.
     fn spend(&mut self, count: usize, width: usize) -> Result<usize> {
         const OVERHEAD: usize = 64;
-        let price = count.saturating_mul(width.saturating_add(OVERHEAD));
+        self.pay(count.saturating_mul(width.saturating_add(OVERHEAD)))
+    }
+
+    /// The same for whole numbers side by side in an array, where those of two words need no more than their place.
+    fn array(&mut self, count: usize, width: usize) -> Result<usize> {
+        let inline = width <= 2 * size_of::<Word>();
+        if inline { self.pay(count.saturating_mul(size_of::<IBig>())) } else { self.spend(count, width) }
+    }
+
+    /// Pays for one number that is to stay in an array.
+    fn keep(&mut self, number: IBig) -> Result<IBig> {
+        self.array(1, vector::width([&number])).map(|_| number)
+    }
+
+    fn pay(&mut self, price: usize) -> Result<usize> {
         let left = self.0.checked_sub(price);
         self.0 = left.ok_or_else(|| Fault::TooLarge.because("checking this line would pass the memory limit"))?;
         Ok(price)

@@ -13,7 +13,7 @@ use super::{Model, Result, Room};
 
 /// T or Z. A probability is weight × its row's factor / `denominator`, so the entries themselves stay short.
 pub(super) struct Rows<'m> {
-    rows: &'m [Vec<Vector>],
+    pub rows: &'m [Vec<Vector>],
     factors: Vec<Vec<IBig>>,
     pub denominator: IBig,
 }
@@ -32,13 +32,16 @@ impl<'m> Rows<'m> {
 }
 
 /// The least common multiple of `numbers`. Pays for `copies` of it.
-fn common_multiple(numbers: impl Iterator<Item = IBig>, copies: usize, room: &mut Room) -> Result<IBig> {
+pub(super) fn common_multiple(numbers: impl Iterator<Item = IBig>, copies: usize, room: &mut Room) -> Result<IBig> {
     let mut multiple = IBig::ONE;
     for number in numbers {
-        multiple *= &number / (&multiple % &number).gcd(&number);
-        Room(room.0).spend(copies, width([&multiple]))?;
+        let remainder = &multiple % &number;
+        if !remainder.is_zero() {
+            multiple *= &number / remainder.gcd(&number);
+            Room(room.0).array(copies, width([&multiple]))?;
+        }
     }
-    room.spend(copies, width([&multiple])).map(|_| multiple)
+    room.array(copies, width([&multiple])).map(|_| multiple)
 }
 
 /// The model in whole numbers, with costs negated.
@@ -51,6 +54,8 @@ pub(super) struct Scaled<'m> {
     pub discount: &'m RBig,
     /// D_R · R, indexed `[action][state]`.
     pub gains: Vec<Vec<IBig>>,
+    /// D_R times the terminal vectors, of which there is at least one.
+    pub terminal: Vec<Vec<IBig>>,
     /// D_R.
     pub denominator: IBig,
 }
@@ -62,7 +67,7 @@ impl<'m> Scaled<'m> {
         let zeros = [vec![RBig::ZERO; states]];
         let terminal = if model.terminal.is_empty() { &zeros[..] } else { &model.terminal };
         let denominators = model.rewards.iter().chain(terminal).flatten().map(|x| x.denominator().clone().into());
-        let denominator = common_multiple(denominators, (model.rewards.len() + 2 * terminal.len()) * states, room)?;
+        let denominator = common_multiple(denominators, (model.rewards.len() + 4 * terminal.len()) * states, room)?;
         let signed = if model.costs { -&denominator } else { denominator.clone() };
         let scale = |vectors: &[Vec<RBig>]| -> Vec<Vec<IBig>> {
             vectors.iter().map(|v| v.iter().map(|x| &signed / x.denominator() * x.numerator()).collect()).collect()
@@ -70,9 +75,30 @@ impl<'m> Scaled<'m> {
         let (gains, table) = (scale(&model.rewards), scale(terminal));
         let plans = table.iter().map(|v| Plan { action: 0, values: v.iter().cloned().enumerate().collect() }).collect();
         let width = width(gains.iter().chain(&table).flatten()) + width([&IBig::ONE]);
+        let terminal = table.clone();
         let last = Stage { key: (0, 0), scale: IBig::ONE, table, plans, lemmas: Vec::new(), width, paid: 0 };
         let (transitions, emissions) = (Rows::new(&model.transitions, room)?, Rows::new(&model.emissions, room)?);
-        Ok((Self { states, observations, transitions, emissions, discount: &model.discount, gains, denominator }, last))
+        let discount = &model.discount;
+        Ok((Self { states, observations, transitions, emissions, discount, gains, terminal, denominator }, last))
+    }
+
+    /// D_T times the prediction from `belief`. Its weights are paid for at `bytes` each.
+    pub fn predict(
+        &self,
+        belief: &Vector,
+        action: usize,
+        sums: &mut Groups<Sum>,
+        bytes: usize,
+        room: &mut Room,
+    ) -> Result<Vector> {
+        let successors: usize = belief.iter().map(|(state, _)| self.transitions.rows[action][*state].len()).sum();
+        room.spend(3 * successors.min(self.states), bytes)?;
+        for (state, weight) in belief {
+            let (factor, row) = self.transitions.row(action, *state);
+            let weight = weight * factor;
+            row.iter().for_each(|(reached, chance)| sums.at(*reached).add(&weight, chance));
+        }
+        Ok(sums.totals())
     }
 
     /// The stage `key` that comes before `after`, with nothing known yet.

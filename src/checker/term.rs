@@ -6,7 +6,7 @@ use dashu_int::IBig;
 use super::Fault::{Malformed, Unproved};
 use super::stage::{Scaled, Stage};
 use super::text::{position, positive};
-use super::vector::{Groups, Sum, Vector, find, width};
+use super::vector::{Groups, Sum, Vector, find, weights, width};
 use super::{Result, Room};
 
 /// How deep `[` may nest.
@@ -135,31 +135,19 @@ impl<'m> Evaluator<'m> {
 
     /// The beliefs that can follow `action`, each with its probability as its mass.
     fn outcomes(&mut self, stage: &Stage, belief: &Vector, action: usize, room: &mut Room) -> Result<Vec<Vector>> {
-        let Scaled { transitions, emissions, states, .. } = self.model;
         let bytes = width(weights(belief)) + stage.width;
-        let successors: usize = belief.iter().map(|(state, _)| transitions.row(action, *state).1.len()).sum();
-        room.spend(3 * successors.min(*states), bytes)?;
-        for (state, weight) in belief {
-            let (factor, row) = transitions.row(action, *state);
-            let weight = weight * factor;
-            row.iter().for_each(|(reached, chance)| self.by_state.at(*reached).add(&weight, chance));
-        }
-        let predicted = self.by_state.totals();
+        let predicted = self.model.predict(belief, action, &mut self.by_state, bytes, room)?;
         if stage.key.1 > 0 {
             return Ok(vec![predicted]);
         }
         for (reached, weight) in predicted {
-            let (factor, row) = emissions.row(action, reached);
+            let (factor, row) = self.model.emissions.row(action, reached);
             room.spend(2 * row.len(), bytes)?;
             let weight = weight * factor;
             row.iter().for_each(|(seen, chance)| self.by_observation.at(*seen).push((reached, &weight * chance)));
         }
         Ok(self.by_observation.drain().map(|(_, outcome)| outcome).collect())
     }
-}
-
-pub(super) fn weights(vector: &Vector) -> impl Iterator<Item = &IBig> {
-    vector.iter().map(|(_, weight)| weight)
 }
 
 /// Skips `symbol` if it comes next.

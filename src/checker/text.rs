@@ -52,7 +52,7 @@ impl<R: BufRead> Lines<R> {
         let mut room = self.room;
         let mut fields = Fields(self.text().and_then(|text| text.split_once(' ')).map(|(_, rest)| rest));
         let parsed = parse(&mut fields, &mut room)?;
-        Malformed.unless(fields.0.is_none(), "the line has too many fields")?;
+        Malformed.unless(fields.is_empty(), "the line has too many fields")?;
         self.room = room;
         Ok(parsed)
     }
@@ -87,10 +87,17 @@ impl<'a> Fields<'a> {
         Ok(field)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// The one or more fields that are left.
     pub fn list<T>(&mut self, room: &mut Room, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
         let paid = |field: &str| room.spend(1, field.len()).and_then(|_| parse(field));
-        self.rest()?.split(' ').map(paid).collect()
+        let mut items = self.rest()?.split(' ').map(paid).collect::<Result<Vec<_>>>()?;
+        // A large model has millions of short rows.
+        items.shrink_to_fit();
+        Ok(items)
     }
 }
 
@@ -119,13 +126,16 @@ pub(super) fn positive(text: &str) -> Result<IBig> {
     Ok(number.into())
 }
 
+pub(super) fn signed(text: &str) -> Result<IBig> {
+    match text.strip_prefix('-') {
+        Some(magnitude) => whole(magnitude).map(|magnitude| -magnitude),
+        None => whole(text).map(IBig::from),
+    }
+}
+
 pub(super) fn fraction(text: &str) -> Result<RBig> {
     let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
-    let numerator = match numerator.strip_prefix('-') {
-        Some(magnitude) => -whole(magnitude)?,
-        None => whole(numerator)?.into(),
-    };
-    Ok(RBig::from_parts_signed(numerator, positive(denominator)?))
+    Ok(RBig::from_parts_signed(signed(numerator)?, positive(denominator)?))
 }
 
 pub(super) fn increasing(positions: impl Iterator<Item = usize>) -> Result<()> {

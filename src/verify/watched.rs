@@ -1,7 +1,7 @@
 //! Holds the checker to a time limit from outside, so that the trusted code needs no clock.
 //!
 //! One line can take long, so the checker has a thread of its own. At a limit it is left behind, and ends at its next
-//! line.
+//! line, or within a section at its next bound.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -54,7 +54,8 @@ pub fn check_within(path: &Path, limits: &Limits, mut watch: impl FnMut(u64)) ->
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
     let (bytes, (done, outcome)) = (Arc::new(AtomicU64::new(0)), channel());
     let watched = Watched { source: BufReader::with_capacity(1 << 16, source), bytes: Arc::downgrade(&bytes) };
-    let check = move || done.send(checker::check(watched, memory)).is_ok();
+    let watchers = Arc::downgrade(&bytes);
+    let check = move || done.send(checker::check_until(watched, memory, &|| watchers.strong_count() == 0)).is_ok();
     std::thread::Builder::new().stack_size(STACK).spawn(check).map_err(unreadable)?;
     loop {
         if let Some(stop) = limits.monitor.stop(budget.deadline) {

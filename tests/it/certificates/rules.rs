@@ -132,7 +132,7 @@ pub fn valid() -> Vec<String> {
 /// (old text, new text, kind of fault, words in the message), on [`GUESS`].
 #[rustfmt::skip]
 const BREAKS: &[(&str, &str, Fault, &str)] = &[
-    ("evpo-certificate 1", "evpo-certificate 2", Malformed, "version"),
+    ("evpo-certificate 1", "evpo-certificate 3", Malformed, "version"),
     ("sense reward", "sense profit", Malformed, "sense"),
     ("sense reward\n", "", Malformed, "expected `sense`"),
     ("discount 1/2", "discount 3/2", Malformed, "from 0 to 1"),
