@@ -9,6 +9,7 @@ mod lean;
 mod limits;
 mod mutation;
 mod rules;
+mod sections;
 mod written;
 
 use evpo::checker::{Proved, Rejection};
