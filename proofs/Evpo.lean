@@ -1,4 +1,5 @@
 import Evpo.Checker.Soundness
+import Evpo.Closed
 import Evpo.Kernel
 import Evpo.Ordering
 import Evpo.TMaze.Theorem
@@ -52,5 +53,5 @@ open Evpo
 /-- info: 'Evpo.Model.macqueen' depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (whitespace := lax) in #print axioms Model.macqueen
 
-/-- info: 'Evpo.Model.terminal_shift' depends on axioms: [propext, Classical.choice, Quot.sound] -/
-#guard_msgs (whitespace := lax) in #print axioms Model.terminal_shift
+/-- info: 'Evpo.Model.closed_beliefs_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Model.closed_beliefs_sound

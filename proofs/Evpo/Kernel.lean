@@ -15,10 +15,6 @@ def backup (k a : Nat) (α : Nat → Nat → Rat) : Nat → Rat :=
 /-- The Bellman operator of the fully observed problem. -/
 def B (U : Nat → Rat) (s : Nat) : Rat := ⨆ a < M.actions, M.ahead U a s
 
-/-- The Bellman operator on beliefs: `v (n + 1) k` is `H k (v n (k - 1))` by definition. -/
-def H (k : Nat) (V : Belief → Rat) (b : Belief) : Rat :=
-  ⨆ a < M.actions, (M.mean b (M.R a) + M.γ * ∑ o < M.observations, V (M.outcome k b a o))
-
 /-- No step rises above `Φ`. With no terminal vector, V₀ is 0. -/
 structure Ceiling (Φ : Nat → Nat → Rat) : Prop where
   zero : M.terminals = 0 → ∀ s < M.states, 0 ≤ Φ 0 s
@@ -155,14 +151,5 @@ theorem macqueen (hM : M.Valid) (hA : 0 < M.actions) (h : ∀ s < M.states, lo �
   have const (c : Rat) : (M.mean (M.T a s) fun _ => c) = c := by rw [mean, ← sum_mul, total, Rat.one_mul]
   rw [← mean_sub, ← const lo, ← const hi]
   exact ⟨mean_mono nonneg fun s hs => (h s hs).1, mean_mono nonneg fun s hs => (h s hs).2⟩
-
-/-- `sum M.states b` is the mass of `b`. -/
-theorem terminal_shift (hM : M.Valid) (hA : 0 < M.actions) {V V' : Belief → Rat} (hb : M.Nonneg b)
-    (h : ∀ b, M.Nonneg b → lo * sum M.states b ≤ V b - V' b ∧ V b - V' b ≤ hi * sum M.states b) :
-    M.γ * (lo * sum M.states b) ≤ M.H k V b - M.H k V' b ∧ M.H k V b - M.H k V' b ≤ M.γ * (hi * sum M.states b) := by
-  refine greatest_between hA fun a ha => discount_between hM.γ ?_
-  have each o ho := h _ (outcome_nonneg (k := k) (o := o) hM hb ha ho)
-  rw [← sum_sub, ← outcomes_mass (k := k) hM ha, mul_sum, mul_sum]
-  exact ⟨sum_le fun o ho => (each o ho).1, sum_le fun o ho => (each o ho).2⟩
 
 end Evpo.Model
