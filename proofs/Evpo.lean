@@ -53,5 +53,20 @@ open Evpo
 /-- info: 'Evpo.Model.macqueen' depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (whitespace := lax) in #print axioms Model.macqueen
 
+/-- info: 'Evpo.Certificate.mixture_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Certificate.mixture_sound
+
+/-- info: 'Evpo.Certificate.upperStep_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Certificate.upperStep_sound
+
+/-- info: 'Evpo.Certificate.lowerStep_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Certificate.lowerStep_sound
+
+/-- info: 'Evpo.Certificate.upperLeap_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Certificate.upperLeap_sound
+
+/-- info: 'Evpo.Certificate.lowerLeap_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (whitespace := lax) in #print axioms Certificate.lowerLeap_sound
+
 /-- info: 'Evpo.Model.closed_beliefs_sound' depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (whitespace := lax) in #print axioms Model.closed_beliefs_sound

@@ -1,5 +1,5 @@
+import Evpo.Checker.Check
 import Evpo.Checker.Parse
-import Evpo.Checker.Rules
 import Evpo.TMaze.Model
 
 /-! # `evpo-check [--t-maze] CERTIFICATE` -/

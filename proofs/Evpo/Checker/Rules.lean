@@ -1,7 +1,7 @@
 import Evpo.Checker.Certificate
 
 /-!
-# The checker
+# The rules of stages
 
 These are the rules of docs/certificates.md, in fractions and with no rounding. A rule that fails gives `none`.
 -/
@@ -23,7 +23,6 @@ structure Progress where
   current : Stage
   /-- The latest first. -/
   older : List Stage := []
-  supports : Array (List Nat) := #[]
 
 /-- The stage after `stage`. -/
 def Stage.after (stage : Stage) (older : List Stage) : Option Stage :=
@@ -107,14 +106,11 @@ def reach (positions : List Nat) (rows : Nat → Sparse) : List Nat :=
   (positions.flatMap fun i => (rows i).map (·.1)).mergeSort.eraseReps
 
 /-- The vector of a plan on `support` that takes `a`, and after each observation goes on with `follow`. -/
-def planValues (k : Nat) (support : List Nat) (a : Nat) (follow : Nat → Plan) : Option Sparse := do
-  let ahead ← Sparse.tabulate (fun s' => (c.sensor k a s').dot? fun o => (follow o).values.lookup s')
+def planValues (k : Nat) (support : List Nat) (a : Nat) (follow : Nat → Sparse) : Option Sparse := do
+  let ahead ← Sparse.tabulate (fun s' => (c.sensor k a s').dot? fun o => (follow o).lookup s')
     (reach support (entry c.T a))
   Sparse.tabulate (fun s => do return c.sign * entry c.R a s + c.discount * (← (entry c.T a s).dot? (ahead.lookup ·)))
     support
-
-/-- The stage of the claims about Q^k is `(horizon, lost k)`. -/
-def lost (k : Option Nat) : Nat := min (k.getD c.horizon) c.horizon
 
 /-- The stage `(0, 0)`. -/
 def last : Stage :=
@@ -122,13 +118,14 @@ def last : Stage :=
   let plan i := { action := i, values := (List.range c.states).map fun s => (s, entry vectors i s) }
   { n := 0, k := 0, table := vectors, plans := (Array.range vectors.size).map plan }
 
-def step (p : Progress) : Line → Option Progress
-  | .support states => some { p with supports := p.supports.push states }
+def stageLine (supports : Array (List Nat)) (p : Progress) : StageLine → Option Progress
   | .stage n k => do
+    let horizon ← c.horizon
     let older := p.current :: p.older
     let table ← (Array.range c.actions).mapM fun a => (Array.range c.states).mapM fun s =>
       c.actionBound older 1 { n, k } (.outcomes []) [(s, 1)] a
-    if 0 < n ∧ n ≤ c.horizon ∧ c.blind.any (c.lost · - (c.horizon - n) = k) ∧ older.all (fun s => (s.n, s.k) ≠ (n, k))
+    if 0 < n ∧ n ≤ horizon ∧ c.blind.any (fun claimed => (c.level claimed).getD horizon - (horizon - n) = k) ∧
+      older.all (fun s => (s.n, s.k) ≠ (n, k))
     then some { p with current := { n, k, table }, older } else none
   | .tighten s a term => do
     let bound ← c.actionBound p.older maxDepth p.current term [(s, 1)] a
@@ -136,64 +133,33 @@ def step (p : Progress) : Line → Option Progress
       some { p with current.table := p.current.table.modify a (·.modify s (min bound)) }
     else none
   | .plan support a next => do
-    let support ← p.supports[support]?
+    let support ← supports[support]?
     let after ← p.current.after p.older
     let plans ← next.mapM (after.plans[·]?)
     let first ← plans.head?
     let possible := reach (reach support (entry c.T a)) (c.sensor p.current.k a)
-    let values ← c.planValues p.current.k support a fun o => plans.getD (possible.idxOf o) first
+    let values ← c.planValues p.current.k support a fun o => (plans.getD (possible.idxOf o) first).values
     if a < c.actions ∧ (plans.length = 1 ∨ plans.length = possible.length) then
       some { p with current.plans := p.current.plans.push { action := a, values } }
     else none
   | .lemma vector term => do
     let bound ← c.valueBound p.current (c.actionBound p.older maxDepth p.current) [] vector term
     if 0 < p.current.n then some { p with current.lemmas := p.current.lemmas.push (vector, bound) } else none
-  | .claim claim plan term => do
-    let plan ← p.current.plans[plan]?
-    let least ← c.belief.dot? (plan.values.lookup ·)
-    let most ← c.actionBound p.older maxDepth p.current term c.belief claim.action
-    if p.current.n = c.horizon ∧ p.current.k = c.lost claim.blind ∧ plan.action = claim.action ∧
-      claim.lower ≤ min (c.sign * least) (c.sign * most) ∧ max (c.sign * least) (c.sign * most) ≤ claim.upper
-    then some p else none
 
-/-- The number of lines at the end that are not proved. -/
-def unproved (p : Progress) : List Line → Nat
-  | [] => 0
-  | line :: lines => match c.step p line with
-    | some p => unproved p lines
-    | none => lines.length + 1
+/-- Whether the open stage is that of the claim. -/
+def Stands (p : Progress) (claim : Claim) : Prop :=
+  c.horizon = some p.current.n ∧ p.current.k = (c.level claim.blind).getD p.current.n
 
-def IsRow (n : Nat) (row : Sparse) : Prop := row.Within n ∧ row.dot (fun _ => 1) = 1
+instance {p claim} : Decidable (c.Stands p claim) := inferInstanceAs (Decidable (_ ∧ _))
 
-instance {n row} : Decidable (IsRow n row) := inferInstanceAs (Decidable (_ ∧ _))
+/-- The gain that a plan secures for a claim. -/
+def planBound (p : Progress) (claim : Claim) (plan : Nat) : Option Rat := do
+  let plan ← p.current.plans[plan]?
+  if c.Stands p claim ∧ plan.action = claim.action then c.belief.dot? (plan.values.lookup ·) else none
 
-def WellFormed : Prop :=
-  (c.sign = 1 ∨ c.sign = -1) ∧ 0 ≤ c.discount ∧ c.discount ≤ 1 ∧ 0 < c.observations ∧ 0 < c.horizon ∧
-  IsRow c.states c.belief ∧
-  ∀ a ∈ List.range c.actions, ∀ s ∈ List.range c.states,
-    IsRow c.states (entry c.T a s) ∧ IsRow c.observations (entry c.Z a s)
-
-instance : Decidable c.WellFormed := inferInstanceAs (Decidable (_ ∧ _))
-
-/-- Every listed k has one claim for every action. -/
-def Complete : Prop :=
-  c.blind.Nodup ∧ c.claims.length = c.blind.length * c.actions ∧
-  ∀ k ∈ c.blind, ∀ a ∈ List.range c.actions, ∃ claim ∈ c.claims, claim.blind = k ∧ claim.action = a
-
-instance : Decidable c.Complete := inferInstanceAs (Decidable (_ ∧ _))
-
-inductive Verdict
-  | accepted
-  | illFormed
-  | incomplete
-  /-- The first line that fails, counted back from `end`. -/
-  | unproved (line : Nat)
-
-def check : Verdict :=
-  if ¬ c.WellFormed then .illFormed
-  else match c.unproved { current := c.last } c.body with
-    | 0 => if c.Complete then .accepted else .incomplete
-    | line => .unproved line
+/-- The gain that a term allows for a claim. -/
+def termBound (p : Progress) (claim : Claim) (term : Term) : Option Rat :=
+  if c.Stands p claim then c.actionBound p.older maxDepth p.current term c.belief claim.action else none
 
 end Certificate
 end Evpo

@@ -1,153 +1,157 @@
-import Evpo.Checker.Terms
-import Evpo.Ordering
+import Evpo.Checker.Check
+import Evpo.Checker.LowerSoundness
+import Evpo.Checker.UpperSoundness
 
 /-! # If the checker accepts, the claims hold -/
 
 namespace Evpo.Certificate
 open Model Sparse
-variable {c : Certificate} {p p' : Progress} {n k a : Nat}
+variable {c : Certificate} {state state' : State} {claim : Claim} {inside : Section} {x least most : Rat}
 
-theorem planValues_sound (hc : c.WellFormed) (ha : a < c.actions) {support follow values}
-    (hfollow : ∀ o, c.SoundPlan n (k - 1) (follow o)) (h : c.planValues k support a follow = some values) :
-    c.SoundPlan (n + 1) k { action := a, values } := by
-  obtain ⟨α, hα⟩ := Classical.skolem.1 fun o => (hfollow o).2
-  obtain ⟨ahead, hahead, hvalues⟩ := Option.bind_eq_some_iff.1 h
-  let β s' := (c.sensor k a s').dot (α · s')
-  refine ⟨ha, fun s => c.model.R a s + c.discount * (entry c.T a s).dot β, fun b => ?_, fun s x found => ?_⟩
-  · have within {s} (hs : s < c.states) : (c.sensor k a s).Within c.observations := by
-      unfold sensor; split
-      · exact (hc.rows ha hs).2.1
-      · exact List.forall_mem_singleton.2 ⟨hc.valid.observations, by decide⟩
-    refine Rat.le_trans (Std.le_of_eq (.trans ?_ (mean_backup (k := k) (a := a) c.model b α))) ?_
-    · refine sum_congr fun s hs => ?_
-      simp only [dot_eq (hc.rows ha hs).1.1]
-      congr 3
-      exact sum_congr fun s' hs' => by simp only [β, dot_eq (within hs'), get_sensor]; rfl
-    · refine Rat.add_le_add_left.2 (Rat.mul_le_mul_of_nonneg_left (sum_le fun o _ => ?_) hc.valid.γ)
-      exact Rat.le_trans ((hα o).1 _) (le_greatest (hfollow o).1)
-  · obtain ⟨future, hfuture, rfl⟩ := by simpa [Option.bind_eq_some_iff] using lookup_tabulate hvalues found
-    have := dot?_eq (f := β) hfuture fun s' y hy => dot?_eq (lookup_tabulate hahead hy) fun o => (hα o).2 s'
-    simp only [this, model]
+def SoundSection (c : Certificate) : Section → Prop
+  | .closed => True
+  | .points points => c.PointsFit points
+  | .upper upper => c.SoundUpper upper
+  | .nodes nodes => c.NodesFit nodes
+  | .lower lower => c.SoundLower lower
 
-theorem last_sound : c.SoundStage c.last := by
-  have vectors i s : entry c.last.table i s = c.model.terminal i s := by
-    simp only [last, entry, model, Array.getD_eq_getD_getElem?, Array.getElem?_map]
-    cases c.terminal[i]? with
-    | none => exact (Rat.mul_zero _).symm
-    | some row => simp only [Option.map_some, Option.getD_some, Array.getElem?_map]
-                  cases row[s]? <;> first | rfl | exact (Rat.mul_zero _).symm
-  refine ⟨fun i _ s hs => ?_, fun plan listed => ?_, by simp [last]⟩
-  · exact vectors i s ▸ Std.le_of_eq (sum_unit hs)
-  · obtain ⟨i, hi, rfl⟩ := by simpa [last] using listed
-    refine ⟨hi, c.model.terminal i, fun _ => Rat.le_refl, fun s x found => ?_⟩
-    have := vectors i s
-    obtain ⟨before, after, split, -⟩ := List.lookup_eq_some_iff.1 found
-    have : (s, x) ∈ before ++ (s, x) :: after := by simp
-    grind [last]
+structure SoundState (c : Certificate) (state : State) : Prop where
+  stages : c.Sound state.stages
+  inside : c.SoundSection state.inside
+  uppers : ∀ root ∈ state.uppers, c.AtMost root.level root.action root.bound
+  lowers : ∀ root ∈ state.lowers, c.AtLeast root.level root.action root.bound
 
-theorem mapM_getElem? {α β} {f : α → Option β} {xs : List α} {ys : List β} (h : xs.mapM f = some ys) (i : Nat) :
-    ys[i]? = xs[i]?.bind f ∧ ys.length = xs.length := by
-  induction xs generalizing ys i with
-  | nil => simp_all
-  | cons x xs ih =>
-    obtain ⟨y, hy, rest, hrest, rfl⟩ := by simpa [Option.bind_eq_some_iff] using h
-    cases i <;> simp [hy, (ih hrest 0).2, (ih hrest _).1]
+theorem asUpper_sound (hc : c.WellFormed) (hs : c.SoundSection inside) {u} (h : c.asUpper inside = some u) :
+    c.SoundUpper u := by
+  cases inside <;> cases h
+  · exact openUpper_sound hc hs
+  · exact hs
 
-theorem mapM_range {β} {f : Nat → Option β} {ys : Array β} (h : (Array.range n).mapM f = some ys) {i} (hi : i < n)
-    (d : β) : f i = some (ys.getD i d) := by
-  have listed := Array.toList_mapM (f := f) (xs := .range n)
-  rw [h, Array.toList_range] at listed
-  obtain ⟨found, length⟩ := mapM_getElem? (ys := ys.toList) listed.symm i
-  rw [List.getElem?_range hi, Option.bind_some] at found
-  have : i < ys.size := by simp_all
-  simp [← found, this]
+theorem asLower_sound (hs : c.SoundSection inside) {w} (h : c.asLower inside = some w) : c.SoundLower w := by
+  cases inside <;> cases h
+  · exact openLower_sound hs
+  · exact hs
 
-def Sound (c : Certificate) (p : Progress) : Prop := c.SoundStage p.current ∧ ∀ stage ∈ p.older, c.SoundStage stage
+theorem step_sound (hc : c.WellFormed) (hs : c.SoundState state) {line : Line} (h : c.step state line = some state') :
+    c.SoundState state' := by
+  have ⟨stages, inside, uppers, lowers⟩ := hs
+  unfold step at h
+  split at h <;> try simp only [Option.bind_eq_bind, Option.bind_eq_some_iff, Option.ite_some_none_eq_some] at h
+  · cases h; exact ⟨stages, inside, uppers, lowers⟩
+  · obtain ⟨_, h, ⟨⟩⟩ := h
+    exact ⟨stageLine_sound hc stages h, inside, uppers, lowers⟩
+  · obtain ⟨_, -, ⟨⟩⟩ := h
+    exact hs
+  · exact h.2 ▸ ⟨stages, by simp [SoundSection, PointsFit], uppers, lowers⟩
+  · rw [‹state.inside = _›] at inside
+    exact h.2 ▸ ⟨stages, Array.forall_mem_push.2 ⟨h.1, inside⟩, uppers, lowers⟩
+  · obtain ⟨_, opened, _, h, ⟨⟩⟩ := h
+    exact ⟨stages, upperLine_sound hc (asUpper_sound hc inside opened) h, uppers, lowers⟩
+  · exact h.2 ▸ ⟨stages, by simp [SoundSection, NodesFit], uppers, lowers⟩
+  · rw [‹state.inside = _›] at inside
+    obtain ⟨_, -, ⟨-, terminal⟩, rfl⟩ := h
+    exact ⟨stages, Array.forall_mem_push.2 ⟨terminal, inside⟩, uppers, lowers⟩
+  · obtain ⟨_, opened, _, h, ⟨⟩⟩ := h
+    exact ⟨stages, lowerLine_sound hc (asLower_sound inside opened) h, uppers, lowers⟩
+  · rw [‹state.inside = _›] at inside
+    cases h; exact ⟨stages, trivial, List.forall_mem_append.2 ⟨SoundUpper.roots inside, uppers⟩, lowers⟩
+  · rw [‹state.inside = _›] at inside
+    cases h; exact ⟨stages, trivial, uppers, List.forall_mem_append.2 ⟨SoundLower.roots inside, lowers⟩⟩
+  · cases h; exact ⟨stages, trivial, uppers, lowers⟩
+  · cases h; exact ⟨stages, trivial, uppers, lowers⟩
+  · cases h
 
-theorem choices_pos (hn : 0 < n) : c.model.choices n = c.actions := by
-  cases n <;> first | rfl | omega
+theorem rootsFor_sound {P : Level → Nat → Rat → Prop} {roots : List Root}
+    (h : ∀ root ∈ roots, P root.level root.action root.bound) (listed : x ∈ c.rootsFor roots claim) :
+    P (c.level claim.blind) claim.action x := by
+  obtain ⟨root, ⟨proved, level, action⟩, rfl⟩ := by simpa [rootsFor] using listed
+  exact level ▸ action ▸ h root proved
 
-theorem step_sound (hc : c.WellFormed) (hp : c.Sound p) {line : Line} (h : c.step p line = some p') : c.Sound p' := by
-  have ⟨current, older⟩ := hp
-  cases line <;> simp only [step, Option.bind_eq_bind, Option.bind_eq_some_iff, Option.ite_some_none_eq_some] at h
-  case support => cases h; exact hp
-  case stage n k =>
-    obtain ⟨table, htable, ⟨hn, -⟩, rfl⟩ := h
-    have all : ∀ stage ∈ p.current :: p.older, c.SoundStage stage := List.forall_mem_cons.2 hp
-    refine ⟨⟨fun a ha s hs => ?_, by simp, by simp⟩, all⟩
-    have := mapM_range (mapM_range htable (choices_pos hn ▸ ha) #[]) hs default
-    exact get_single s ▸ actionBound_sound (stage := { n, k }) hc.valid all (by simp) ha this
-  case tighten s a term =>
-    obtain ⟨bound, hbound, ⟨hn, ha⟩, rfl⟩ := h
-    have new := get_single s ▸ actionBound_sound hc.valid older (fun _ => current.table) (choices_pos hn ▸ ha) hbound
-    refine ⟨⟨fun a' ha' s' hs' => ?_, current.plans, current.lemmas⟩, older⟩
-    have old := current.table a' ha' s' hs'
-    simp only [entry, Array.getD_eq_getD_getElem?, Array.getElem?_modify] at old ⊢
+theorem Finally.of_horizon (hc : c.WellFormed) {P : Nat → Rat → Prop}
+    (h : ∃ H, c.horizon = some H ∧ P H 0) : c.Finally fun n ε => P (n + 1) (c.discount * ε) := by
+  obtain ⟨H, horizon, h⟩ := h
+  have : H - 1 + 1 = H := by grind [WellFormed]
+  simpa only [Finally, horizon, this, Rat.mul_zero]
+
+/-- The level of a claim has the claim's value, at every horizon that the claim is about. -/
+theorem value_eq (hc : c.WellFormed) (ha : claim.action < c.actions) {n : Nat} (hn : ∀ H ∈ c.horizon, H = n + 1) :
+    c.value claim (n + 1) = c.sign * c.model.qAt (n + 1) (c.level claim.blind) c.belief.get claim.action := by
+  have nonneg := hc.belief.distribution.1
+  unfold value level
+  cases claim.blind with
+  | none => exact congrArg _ (qAt_none hc.valid nonneg ha).symm
+  | some k =>
+    simp only [Option.filter_some]
     split
-    · revert old
-      cases p.current.table[a']? with
-      | none => exact id
-      | some row =>
-        simp only [Option.map_some, Option.getD_some, Array.getElem?_modify]
-        cases row[s']? <;> grind
-    · exact old
-  case plan support a next =>
-    obtain ⟨support, -, after, hafter, plans, hplans, first, hfirst, values, hvalues, ⟨ha, -⟩, rfl⟩ := h
-    obtain ⟨opened, hn, hk⟩ := after_spec hafter
-    have each : ∀ plan ∈ plans, c.SoundPlan after.n (p.current.k - 1) plan := fun plan listed => by
-      obtain ⟨i, hi⟩ := List.getElem?_of_mem listed
-      obtain ⟨j, -, hj⟩ := Option.bind_eq_some_iff.1 ((mapM_getElem? hplans i).1 ▸ hi)
-      exact hk ▸ (older after opened).plans plan (Array.mem_of_getElem? hj)
-    have new := planValues_sound hc ha (fun o => each _ (by grind [List.mem_of_head?])) hvalues
-    exact ⟨⟨current.table, Array.forall_mem_push.2 ⟨hn ▸ new, current.plans⟩, current.lemmas⟩, older⟩
-  case lemma vector term =>
-    obtain ⟨bound, hbound, -, rfl⟩ := h
-    have new := valueBound_sound hc.valid current
-      (fun _ _ ha _ => actionBound_sound hc.valid older (fun _ => current.table) ha) (by simp) hbound
-    exact ⟨⟨current.table, current.plans, Array.forall_mem_push.2 ⟨new, current.lemmas⟩⟩, older⟩
-  case claim => grind
+    · rw [qAt_some hc.valid nonneg ha]
+    · rw [qAt_none hc.valid nonneg ha, Qk_eq_Qinf (by omega) (by cases h : c.horizon <;> simp_all)]
 
-theorem claim_sound (hc : c.WellFormed) (hp : c.Sound p) {claim plan term}
-    (h : c.step p (.claim claim plan term) = some p') : c.Holds claim := by
-  simp only [step, Option.bind_eq_bind, Option.bind_eq_some_iff, Option.ite_some_none_eq_some] at h
-  obtain ⟨plan, hplan, least, hleast, most, hmost, ⟨hn, hk, action, lower, upper⟩, -⟩ := h
-  have ⟨sign, _, _, _, horizon, belief, _⟩ := hc
-  obtain ⟨ha, α, below, agrees⟩ := hp.1.plans plan (Array.mem_of_getElem? hplan)
-  rw [action] at ha below
-  have above := actionBound_sound hc.valid hp.2 (fun _ => hp.1.table) ha hmost
-  have achieved : c.model.mean c.belief.get α = least := (dot_eq belief.1).symm.trans (dot?_eq hleast agrees)
-  have below := achieved ▸ below c.belief.get
-  rw [hn, choices_pos horizon] at ha
-  obtain ⟨n, steps⟩ : ∃ n, c.horizon = n + 1 := ⟨c.horizon - 1, by omega⟩
-  rw [hn, hk, steps, ← Qk_eq hc.valid belief.distribution.1 ha, ← steps] at above below
-  have same : c.model.Qk (c.lost claim.blind) c.horizon =
-      claim.blind.elim (c.model.Qinf c.horizon) (c.model.Qk · c.horizon) := by
-    have := @Qk_eq_Qinf c.model c.horizon
-    cases claim.blind <;> grind [lost]
-  rw [same] at above below
-  unfold Holds
-  generalize claim.blind = blind at above below
-  cases blind <;> rcases sign with sign | sign <;> simp only [sign, Option.elim] at * <;> grind
+theorem holds_of_bounds (hc : c.WellFormed) (ha : claim.action < c.actions)
+    (below : c.AtLeast (c.level claim.blind) claim.action least)
+    (above : c.AtMost (c.level claim.blind) claim.action most)
+    (lower : claim.lower ≤ if c.sign = 1 then least else -most)
+    (upper : (if c.sign = 1 then most else -least) ≤ claim.upper) : c.Holds claim := by
+  have between {gain ε : Rat} (h₁ : least ≤ gain + ε) (h₂ : gain ≤ most + ε) :
+      claim.lower - ε ≤ c.sign * gain ∧ c.sign * gain ≤ claim.upper + ε := by
+    rcases hc.1 with sign | sign <;> rw [sign] at lower upper ⊢ <;> grind only
+  cases horizon : c.horizon <;> simp only [Holds, AtLeast, AtMost, Finally, horizon] at below above ⊢
+  case some H =>
+    obtain ⟨n, rfl⟩ : ∃ n, H = n + 1 := ⟨H - 1, by grind [WellFormed]⟩
+    have := between below above
+    rw [value_eq hc ha (by simp [horizon])]
+    simp only [Nat.add_sub_cancel] at this
+    grind only
+  case none =>
+    obtain ⟨⟨C₁, below⟩, C₂, above⟩ := And.intro below above
+    refine ⟨max C₁ C₂, fun h hh => ?_⟩
+    obtain ⟨n, rfl⟩ : ∃ n, h = n + 1 := ⟨h - 1, by omega⟩
+    have widen {C} (le : C ≤ max C₁ C₂) : c.discount * (C * c.discount ^ n) ≤ max C₁ C₂ * c.discount ^ (n + 1) :=
+      Rat.le_trans (Std.le_of_eq (by grind only [Rat.pow_succ]))
+        (Rat.mul_le_mul_of_nonneg_right le (Rat.pow_nonneg hc.2.1))
+    rw [value_eq hc ha (by simp [horizon])]
+    exact between (Rat.le_trans (below n) (Rat.add_le_add_left.2 (widen (by grind only [Rat.max_def]))))
+      (Rat.le_trans (above n) (Rat.add_le_add_left.2 (widen (by grind only [Rat.max_def]))))
 
-theorem unproved_sound (hc : c.WellFormed) (hp : c.Sound p) {lines : List Line} (h : c.unproved p lines = 0)
-    {claim plan term} (listed : .claim claim plan term ∈ lines) : c.Holds claim := by
-  fun_induction unproved c p lines with
+theorem follows_sound (hc : c.WellFormed) (hs : c.SoundState state) {plan term}
+    (h : c.follows state claim plan term = some ()) : c.Holds claim := by
+  simp only [follows, Option.bind_eq_bind, Option.bind_eq_some_iff, Option.ite_some_none_eq_some] at h
+  obtain ⟨least, hleast, most, hmost, ⟨ha, lower, upper⟩, -⟩ := h
+  refine holds_of_bounds (least := least) (most := most) hc ha ?_ ?_ (by grind only) (by grind only)
+  · cases plan with
+    | none =>
+      have : Std.MaxEqOr Rat := ⟨by grind only [Rat.max_def]⟩
+      exact rootsFor_sound hs.lowers (List.max?_mem hleast)
+    | some plan =>
+      exact Finally.of_horizon (P := fun h ε => least ≤ c.model.qAt h _ _ _ + ε) hc
+        (by simpa only [Rat.add_zero] using planBound_sound hc hs.stages hleast)
+  · cases term with
+    | none => exact rootsFor_sound hs.uppers (List.min?_mem hmost)
+    | some term =>
+      exact Finally.of_horizon (P := fun h ε => c.model.qAt h _ _ _ ≤ most + ε) hc
+        (by simpa only [Rat.add_zero] using termBound_sound hc hs.stages ha hmost)
+
+theorem unproved_sound (hc : c.WellFormed) (hs : c.SoundState state) {lines : List Line}
+    (h : c.unproved state lines = 0) {plan term} (listed : .claim claim plan term ∈ lines) : c.Holds claim := by
+  fun_induction unproved c state lines with
   | case1 => cases listed
-  | case2 p line lines p' stepped ih =>
+  | case2 state line lines state' stepped ih =>
     rcases List.mem_cons.1 listed with rfl | later
-    · exact claim_sound hc hp stepped
-    · exact ih (step_sound hc hp stepped) h later
+    · cases inside : state.inside <;> simp only [step, inside, reduceCtorEq] at stepped
+      obtain ⟨_, followed, -⟩ := Option.bind_eq_some_iff.1 stepped
+      exact follows_sound hc hs followed
+    · exact ih (step_sound hc hs stepped) h later
   | case3 => omega
 
 /-- An accepted certificate has a valid model, a true belief and a claim for every listed k and every action, and each
 of its claims holds. -/
 theorem check_sound (h : c.check = .accepted) :
     c.model.Valid ∧ IsDistribution c.states c.belief.get ∧ c.Complete ∧ ∀ claim ∈ c.claims, c.Holds claim := by
-  obtain ⟨hc, proved, complete⟩ : c.WellFormed ∧ c.unproved { current := c.last } c.body = 0 ∧ c.Complete := by
+  obtain ⟨hc, proved, complete⟩ : c.WellFormed ∧ c.unproved { stages.current := c.last } c.body = 0 ∧ c.Complete := by
     grind [check]
-  refine ⟨hc.valid, hc.2.2.2.2.2.1.distribution, complete, fun claim listed => ?_⟩
+  refine ⟨hc.valid, hc.belief.distribution, complete, fun claim listed => ?_⟩
   obtain ⟨line, listed, made⟩ := List.mem_filterMap.1 listed
   cases line <;> cases made
-  exact unproved_sound hc ⟨last_sound, by simp⟩ proved listed
+  refine unproved_sound hc ?_ proved listed
+  exact ⟨⟨last_sound, by simp⟩, trivial, by simp, by simp⟩
 
 end Evpo.Certificate

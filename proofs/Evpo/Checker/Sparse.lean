@@ -22,6 +22,8 @@ def get : Sparse → Nat → Rat
   | [] => some 0
   | (i, w) :: v => do return w * (← f i) + (← dot? f v)
 
+def mass (v : Sparse) : Rat := v.dot fun _ => 1
+
 /-- Every position is below `n`, and no entry is negative. -/
 def Within (n : Nat) (v : Sparse) : Prop := ∀ e ∈ v, e.1 < n ∧ 0 ≤ e.2.num
 
@@ -63,6 +65,18 @@ theorem dot_eq (hv : v.Within n) : v.dot f = ∑ i < n, v.get i * f i := by
     simp only [dot_cons, get_cons, Rat.add_mul, Rat.mul_assoc, sum_add]
     rw [sum_unit (hv e (by simp)).1, ih fun e he => hv e (by simp [he])]
 
+theorem mass_eq (hv : v.Within n) : v.mass = sum n v.get := by simp [mass, dot_eq hv]
+
+theorem Within.weigh (hv : v.Within n) (hf : ∀ i < n, 0 ≤ f i) : (v.weigh f).Within n := by
+  induction v with
+  | nil => exact hv
+  | cons e v ih =>
+    obtain ⟨⟨position, weight⟩, rest⟩ := List.forall_mem_cons.1 hv
+    unfold Sparse.weigh; split
+    · exact ih rest
+    · have := Rat.mul_nonneg (Rat.num_nonneg.1 weight) (hf _ position)
+      exact List.forall_mem_cons.2 ⟨⟨position, Rat.num_nonneg.2 this⟩, ih rest⟩
+
 theorem get_nonneg (hv : v.Within n) : 0 ≤ v.get j := by
   induction v <;> grind [get, Within, Rat.num_nonneg]
 
@@ -86,11 +100,15 @@ theorem get_combine {rows : Nat → Sparse} : (v.combine rows).get j = v.dot fun
   rw [combine, get_gather]
   induction v <;> simp_all [dot_cons, get_append, get_scale] <;> rfl
 
-theorem dot?_eq {g : Nat → Option Rat} (h : v.dot? g = some x) (hg : ∀ i y, g i = some y → f i = y) : v.dot f = x := by
+theorem dot?_le {g : Nat → Option Rat} (hv : v.Within n) (h : v.dot? g = some x)
+    (hg : ∀ i < n, ∀ y, g i = some y → y ≤ f i) : x ≤ v.dot f := by
   induction v generalizing x with
-  | nil => simpa [dot, dot?] using h
+  | nil => cases h; exact Rat.le_refl
   | cons e v ih =>
-    simp only [dot?, Option.bind_eq_bind, Option.bind_eq_some_iff] at h
+    obtain ⟨⟨position, weight⟩, rest⟩ := List.forall_mem_cons.1 hv
+    obtain ⟨y, hy, z, hz, rfl⟩ := by simpa [dot?, Option.bind_eq_some_iff] using h
+    have := Rat.mul_le_mul_of_nonneg_left (hg _ position y hy) (Rat.num_nonneg.1 weight)
+    have := ih rest hz
     grind [dot_cons]
 
 theorem lookup_tabulate {g : Nat → Option Rat} {positions : List Nat} (h : tabulate g positions = some v)

@@ -1,5 +1,4 @@
 import Evpo.Checker.Rules
-import Evpo.Stages
 
 /-! # Every term is an upper bound -/
 
@@ -7,10 +6,12 @@ namespace Evpo.Certificate
 open Model Sparse
 variable {c : Certificate} {stage : Stage} {older : List Stage} {b m : Sparse} {a k : Nat} {x u : Rat}
 
-/-- The plan's values are part of a vector that never promises more than its action is worth. -/
+/-- Less `ε`, the values are at most part of a vector that never promises more than `F`. -/
+def Below (c : Certificate) (F : Belief → Rat) (values : Sparse) (ε : Rat) : Prop :=
+  ∃ α : Nat → Rat, (∀ b, c.model.mean b α ≤ F b) ∧ ∀ s < c.states, ∀ x, values.lookup s = some x → x ≤ α s + ε
+
 def SoundPlan (c : Certificate) (n k : Nat) (plan : Plan) : Prop :=
-  plan.action < c.model.choices n ∧ ∃ α : Nat → Rat,
-    (∀ b, c.model.mean b α ≤ c.model.q n k b plan.action) ∧ ∀ s x, plan.values.lookup s = some x → α s = x
+  plan.action < c.model.choices n ∧ c.Below (c.model.q n k · plan.action) plan.values 0
 
 def SoundTable (c : Certificate) (stage : Stage) : Prop :=
   ∀ a < c.model.choices stage.n, ∀ s < c.states, c.model.q stage.n stage.k (unit s) a ≤ entry stage.table a s
@@ -21,7 +22,7 @@ structure SoundStage (c : Certificate) (stage : Stage) : Prop where
   lemmas : ∀ lemma ∈ stage.lemmas, c.model.v stage.n stage.k lemma.1.get ≤ lemma.2
 
 theorem IsRow.distribution {n row} (h : IsRow n row) : IsDistribution n row.get :=
-  ⟨fun _ _ => get_nonneg h.1, by simpa [dot_eq h.1] using h.2⟩
+  ⟨fun _ _ => get_nonneg h.1, mass_eq h.1 ▸ h.2⟩
 
 theorem WellFormed.rows (hc : c.WellFormed) (ha : a < c.actions) {s} (hs : s < c.states) :
     IsRow c.states (entry c.T a s) ∧ IsRow c.observations (entry c.Z a s) := by grind [WellFormed]
@@ -31,6 +32,13 @@ theorem WellFormed.valid (hc : c.WellFormed) : c.model.Valid where
   T _ ha _ hs := (hc.rows ha hs).1.distribution
   Z _ ha _ hs := (hc.rows ha hs).2.distribution
   γ := hc.2.1
+
+theorem WellFormed.actions (hc : c.WellFormed) : 0 < c.actions := hc.2.2.2.2.1
+
+theorem WellFormed.belief (hc : c.WellFormed) : IsRow c.states c.belief := by grind [WellFormed]
+
+theorem IsRow.dot_shift {n row} {f : Nat → Rat} (h : IsRow n row) : (row.dot fun i => f i + x) = row.dot f + x := by
+  simp only [dot_eq h.1, Rat.mul_add, sum_add, ← sum_mul, h.distribution.2, Rat.one_mul]
 
 theorem choices_eq : c.choices stage = c.model.choices stage.n := by
   unfold choices Model.choices; split <;> split <;> simp_all [model]
