@@ -1,3 +1,4 @@
+import Evpo.Checker.Tally
 import Evpo.Sums
 
 /-! # Sparse vectors -/
@@ -13,14 +14,38 @@ def get : Sparse → Nat → Rat
   | [], _ => 0
   | (i, w) :: v, j => if j = i then w + get v j else get v j
 
-@[specialize] def dot (f : Nat → Rat) : Sparse → Rat
+def dot (f : Nat → Rat) : Sparse → Rat
   | [] => 0
-  | (i, w) :: v => if f i = 0 then dot f v else w * f i + dot f v
+  | (i, w) :: v => w * f i + dot f v
 
 /-- `dot`, where `f` may be undefined. -/
-@[specialize] def dot? (f : Nat → Option Rat) : Sparse → Option Rat
+def dot? (f : Nat → Option Rat) : Sparse → Option Rat
   | [] => some 0
   | (i, w) :: v => do return w * (← f i) + (← dot? f v)
+
+@[inline] def quickDot (f : Nat → Rat) (v : Sparse) : Rat := (v.foldl (fun t e => t.add e.2 (f e.1)) Tally.zero).value
+
+@[inline] def quickDot? (f : Nat → Option Rat) (v : Sparse) : Option Rat :=
+  (v.foldlM (fun t e => (f e.1).map (t.add e.2)) Tally.zero).map (·.value)
+
+@[csimp] theorem dot_eq_quick : @dot = @quickDot := by
+  funext f v
+  have (t : Tally) : (v.foldl (fun t e => t.add e.2 (f e.1)) t).value = t.value + dot f v := by
+    induction v generalizing t <;> simp_all [dot, Tally.value_add, Rat.add_assoc, Rat.add_zero]
+  rw [quickDot, this, Tally.value_zero, Rat.zero_add]
+
+@[csimp] theorem dot?_eq_quick : @dot? = @quickDot? := by
+  funext f v
+  have (t : Tally) :
+      (v.foldlM (fun t e => (f e.1).map (t.add e.2)) t).map (·.value) = (dot? f v).map (t.value + ·) := by
+    induction v generalizing t with
+    | nil => simp [dot?, Rat.add_zero]
+    | cons e v ih =>
+      simp only [List.foldlM_cons, dot?]
+      cases f e.1 with
+      | none => rfl
+      | some x => refine (ih _).trans ?_; cases dot? f v <;> simp [Tally.value_add, Rat.add_assoc]
+  simp [quickDot?, this, Tally.value_zero, Rat.zero_add]
 
 def mass (v : Sparse) : Rat := v.dot fun _ => 1
 
