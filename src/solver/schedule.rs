@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::belief_graph::BeliefGraph;
+use super::belief_graph::GraphEngine;
 use super::branch_and_bound::{BranchAndBound, round};
 use super::config::Technique;
 use super::engine::{Context, Finding};
@@ -61,7 +61,7 @@ impl<'m> Question<'_, 'm> {
             let share = memory.searched as f64 * config.least_share / 2.0 - memory.lost as f64;
             let allowance = (lead + share / self.stages.len() as f64) as u64;
             if is_untried && allowance >= config.search_ticks_per_step && (number > 0 || !is_search_first) {
-                let graph = |stage: &StageKey| Some(BeliefGraph::new(self.model, &self.belief, *stage));
+                let graph = |stage: &StageKey| Some(GraphEngine::new(self.model, &self.belief, *stage));
                 (graphs, is_untried) = (self.stages.iter().map(graph).collect(), false);
             }
             for slot in &mut graphs {
@@ -131,7 +131,7 @@ impl<'m> Question<'_, 'm> {
     /// For each stage, the findings of the engine that got furthest. With none, it is the range of the rewards.
     fn findings(
         &self,
-        graphs: Vec<Option<BeliefGraph<'_>>>,
+        graphs: Vec<Option<GraphEngine<'_>>>,
         mut searches: Vec<BranchAndBound>,
         memory: &mut Memory<'m>,
         context: &Context,
@@ -145,11 +145,11 @@ impl<'m> Question<'_, 'm> {
                 || Store::bare(self.model, self.horizon(), &context.config, true, &mut context.budget.unlimited());
             memory.store.get_or_insert_with(bare);
         }
-        let found = |(stage, graph): (&StageKey, Option<BeliefGraph<'_>>)| {
+        let found = |(stage, graph): (&StageKey, Option<GraphEngine<'_>>)| {
             context.budget.release(graph.as_ref().map_or(0, |graph| graph.bytes));
             let search =
                 searches.extract_if(.., |search| search.root.stage == *stage).next().zip(memory.store.as_ref());
-            match (graph.filter(BeliefGraph::is_closed), search) {
+            match (graph.filter(GraphEngine::is_closed), search) {
                 (Some(graph), search) if search.as_ref().is_none_or(|(search, _)| search.open() > 0) => {
                     graph.findings(memory.store.as_ref().filter(|_| self.recording), context)
                 }

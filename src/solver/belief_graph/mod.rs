@@ -16,7 +16,7 @@ use crate::model::{Belief, Model};
 use crate::policy::StageKey;
 
 /// The work on every action at one belief and stage.
-pub struct BeliefGraph<'m> {
+pub struct GraphEngine<'m> {
     pub graph: Graph<'m>,
     /// How many beliefs are to be expanded before the next try at closing the graph. Each try has four times as many.
     size: usize,
@@ -26,7 +26,7 @@ pub struct BeliefGraph<'m> {
     pub bytes: usize,
 }
 
-impl<'m> BeliefGraph<'m> {
+impl<'m> GraphEngine<'m> {
     pub fn new(model: &'m Model, belief: &Arc<Belief>, stage: StageKey) -> Self {
         Self { graph: Graph::new(model, belief.clone(), stage), size: 16, spent: 0, bytes: 0 }
     }
