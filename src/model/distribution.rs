@@ -1,12 +1,12 @@
 //! Probability distributions as coprime integer weights.
 
 use dashu_base::Gcd;
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig};
 
 use super::limits::Size;
 use super::{Index, State};
 use crate::error::Result;
-use crate::number::{Exact, Rational, gcd_ticks, to_rational, words};
+use crate::number::{Exact, Rational, add_product, gcd_ticks, product, to_rational, words};
 
 /// What the agent believes: a distribution over states.
 pub type Belief = Distribution<State>;
@@ -33,9 +33,15 @@ impl<I: Index> Distribution<I> {
 
     /// In proportion to `weights`, where those of one item add up. `None` when there is no mass.
     pub(crate) fn from_weights(weights: Vec<(I, UBig)>) -> Option<Self> {
-        let mut weights = merged(weights);
-        let mut divisor = weights.first()?.1.clone();
-        for (_, weight) in &weights[1..] {
+        Self::reduced(merged(weights)).map(|(_, distribution)| distribution)
+    }
+
+    /// The sum of positive `weights` whose items are distinct and in order, and their distribution.
+    pub(super) fn reduced(mut weights: Vec<(I, UBig)>) -> Option<(UBig, Self)> {
+        let sum: UBig = weights.iter().map(|(_, weight)| weight).sum();
+        // Neighbouring weights often share factors that their sum lacks, so it stands in for the first.
+        let mut divisor = sum.clone();
+        for (_, weight) in weights.get(1..)? {
             if divisor.is_one() {
                 break;
             }
@@ -44,8 +50,8 @@ impl<I: Index> Distribution<I> {
         if !divisor.is_one() {
             weights.iter_mut().for_each(|(_, weight)| *weight /= &divisor);
         }
-        let total = weights.iter().map(|(_, weight)| weight).sum();
-        Some(Self { weights, total })
+        let total = &sum / divisor;
+        Some((sum, Self { weights, total }))
     }
 
     /// In proportion to `masses`, none of which is negative. `None` when there is no mass.
@@ -91,8 +97,12 @@ impl<I: Index> Distribution<I> {
 
     /// The mean of `value` over the items.
     pub(crate) fn expectation<'a>(&self, value: impl Fn(I) -> &'a Exact) -> Exact {
-        let sum = self.weights.iter().fold(Exact::ZERO, |sum, (item, weight)| sum + value(*item) * weight);
-        sum / &self.total
+        // Over a common denominator the sum is reduced once, and not at every term.
+        let common = common_denominator(self.weights.iter().map(|(item, _)| value(*item).denominator()));
+        let sum = self.weights.iter().fold(IBig::ZERO, |sum, (item, weight)| {
+            add_product(sum, value(*item).numerator(), &rescaled(weight, value(*item).denominator(), &common))
+        });
+        Exact::from_parts(sum, common * &self.total)
     }
 
     /// The items with positive probability, and that probability, in order.
@@ -115,6 +125,9 @@ impl Size {
 /// The positive `weights` in order, with those of one item added up.
 pub(super) fn merged<I: Index>(mut weights: Vec<(I, UBig)>) -> Vec<(I, UBig)> {
     weights.retain(|(_, weight)| !weight.is_zero());
+    if weights.is_sorted_by(|a, b| a.0 < b.0) {
+        return weights;
+    }
     weights.sort_by_key(|(item, _)| *item);
     weights.dedup_by(|later, kept| {
         let repeated = later.0 == kept.0;
@@ -128,7 +141,17 @@ pub(super) fn merged<I: Index>(mut weights: Vec<(I, UBig)>) -> Vec<(I, UBig)> {
 
 /// The least common multiple of positive `denominators`.
 pub(crate) fn common_denominator<'a>(denominators: impl IntoIterator<Item = &'a UBig>) -> UBig {
-    denominators.into_iter().fold(UBig::ONE, |common, denominator| {
-        if (&common % denominator).is_zero() { common } else { &common / (&common).gcd(denominator) * denominator }
-    })
+    let mut common = UBig::ONE;
+    for denominator in denominators {
+        if common != *denominator && !(&common % denominator).is_zero() {
+            common = &common / (&common).gcd(denominator) * denominator;
+        }
+    }
+    common
+}
+
+/// The numerator of `numerator / denominator` over `common`, which is a multiple of the denominator.
+#[inline]
+pub(super) fn rescaled(numerator: &UBig, denominator: &UBig, common: &UBig) -> UBig {
+    if denominator == common { numerator.clone() } else { product(numerator, &(common / denominator)) }
 }

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::distribution::merged;
+use super::distribution::{merged, rescaled};
 use super::{Action, Belief, Distribution, Index, Key, Model, Observation, State, common_denominator};
 use crate::error::{Error, Result, excerpt};
-use crate::number::Exact;
+use crate::number::{Exact, product};
 
 /// A group's first observation, and for each position among the states reached, the group's weight in that state's row.
 type Likelihood = (Observation, Vec<(u32, UBig)>);
@@ -24,9 +24,9 @@ impl Model {
     /// The weights of the prediction, in order and not yet in lowest terms, which is the dear part of a long belief.
     fn spread(&self, belief: &Belief, action: Action) -> Vec<(State, UBig)> {
         let (_, rows) = weighted_rows(belief.weights(), |state| self.transition(state, action));
-        let mut weights = Vec::new();
+        let mut weights = Vec::with_capacity(belief.weights().len());
         for (_, share, row) in rows {
-            weights.extend(row.weights().iter().map(|(next, chance)| (*next, &share * chance)));
+            weights.extend(row.weights().iter().map(|(next, chance)| (*next, product(&share, chance))));
         }
         merged(weights)
     }
@@ -35,15 +35,18 @@ impl Model {
     pub(crate) fn split(&self, predicted: &Belief, action: Action) -> Vec<(Observation, Exact, Belief)> {
         let (common, rows) = weighted_rows(predicted.weights(), |state| self.emission(action, state));
         let mut parts: BTreeMap<Observation, Vec<_>> = BTreeMap::new();
+        let entries = predicted.weights().iter().map(|(state, _)| self.emission(action, *state).weights().len());
+        let length = entries.sum::<usize>().div_ceil(self.observations().count());
         for (state, share, row) in rows {
             for (observation, chance) in row.weights() {
-                parts.entry(*observation).or_default().push((state, &share * chance));
+                let part = parts.entry(*observation).or_insert_with(|| Vec::with_capacity(length));
+                part.push((state, product(&share, chance)));
             }
         }
         let whole = predicted.total() * common;
         let posterior = |(observation, weights): (Observation, Vec<(_, UBig)>)| {
-            let mass: UBig = weights.iter().map(|(_, weight)| weight).sum();
-            Some((observation, Exact::from_parts(mass.into(), whole.clone()), Belief::from_weights(weights)?))
+            let (mass, belief) = Belief::reduced(weights)?;
+            Some((observation, Exact::from_parts(mass.into(), whole.clone()), belief))
         };
         parts.into_iter().filter_map(posterior).collect()
     }
@@ -109,7 +112,7 @@ impl Model {
     fn condition(&self, predicted: &[(State, UBig)], action: Action, observation: Observation) -> Option<Belief> {
         let (_, rows) = weighted_rows(predicted, |state| self.emission(action, state));
         Belief::from_weights(
-            rows.filter_map(|(state, share, row)| Some((state, share * row.weight(observation)?))).collect(),
+            rows.filter_map(|(state, share, row)| Some((state, product(&share, row.weight(observation)?)))).collect(),
         )
     }
 
@@ -133,7 +136,7 @@ fn weighted_rows<'m, I: Index + 'm>(
     let denominator = common.clone();
     let rows = weights.iter().map(move |(state, weight)| {
         let row = row_of(*state);
-        (*state, weight * (&common / row.total()), row)
+        (*state, rescaled(weight, row.total(), &common), row)
     });
     (denominator, rows)
 }

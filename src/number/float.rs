@@ -10,8 +10,8 @@ pub const TINY: f64 = f64::from_bits((1023 - 240) << 52);
 
 /// `numerator / denominator / 2^shift`, to three roundings, and raised to [`TINY`] unless it is zero.
 pub fn scaled_ratio(numerator: &UBig, denominator: &UBig, shift: isize) -> f64 {
-    let leading_bits = |number: &UBig| match u64::try_from(number) {
-        Ok(short) => (short as f64, 0),
+    let leading_bits = |number: &UBig| match u128::try_from(number) {
+        Ok(short) => (u64::try_from(short).map_or_else(|_| short as f64, |word| word as f64), 0),
         Err(_) => (u64::try_from(number >> (number.bit_len() - 64)).expect("64 bits") as f64, number.bit_len() - 64),
     };
     let ((top, top_exponent), (bottom, bottom_exponent)) = (leading_bits(numerator), leading_bits(denominator));

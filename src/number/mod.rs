@@ -54,6 +54,13 @@ pub(crate) fn power_of_ten(exponent: usize) -> UBig {
     SMALL.get(exponent).map_or_else(|| UBig::from(10u8).pow(exponent), |power| UBig::from(*power))
 }
 
+/// `left × right`. The library goes through the heap once a factor is past one word, even if the result fits in two.
+#[inline]
+pub(crate) fn product(left: &UBig, right: &UBig) -> UBig {
+    let short = || u128::try_from(left).ok()?.checked_mul(u128::try_from(right).ok()?);
+    short().map_or_else(|| left * right, UBig::from)
+}
+
 /// `sum + value × weight`.
 pub(crate) fn add_product(sum: IBig, value: &IBig, weight: &UBig) -> IBig {
     if value.is_zero() {
