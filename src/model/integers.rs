@@ -12,6 +12,8 @@ use crate::number::{Exact, add_product};
 pub(crate) struct Integers {
     pub transitions: UBig,
     pub emissions: UBig,
+    /// The product of those two.
+    pub steps: UBig,
     /// Of the rewards and the terminal values.
     pub rewards: UBig,
 }
@@ -30,17 +32,15 @@ impl Integers {
             .pairs()
             .map(|(state, action)| model.gain(state, action))
             .chain(model.terminal_gains().iter().flatten());
-        Ok(Self {
-            transitions: common(&mut model.pairs().map(|(state, action)| model.transition(state, action).total()))?,
-            emissions: common(&mut model.pairs().map(|(state, action)| model.emission(action, state).total()))?,
-            rewards: common(&mut gains.map(Exact::denominator))?,
-        })
+        let transitions = common(&mut model.pairs().map(|(state, action)| model.transition(state, action).total()))?;
+        let emissions = common(&mut model.pairs().map(|(state, action)| model.emission(action, state).total()))?;
+        let rewards = common(&mut gains.map(Exact::denominator))?;
+        Ok(Self { steps: &transitions * &emissions, transitions, emissions, rewards })
     }
 
     /// What one step multiplies the scale by.
     pub fn growth(&self, model: &Model, observed: bool) -> UBig {
-        let unobserved = model.exact_discount().denominator() * &self.transitions;
-        if observed { unobserved * &self.emissions } else { unobserved }
+        model.exact_discount().denominator() * if observed { &self.steps } else { &self.transitions }
     }
 
     /// A reward or a terminal value, at scale 1.
@@ -48,22 +48,23 @@ impl Integers {
         gain.numerator() * (&self.rewards / gain.denominator())
     }
 
-    /// R(s, a) + γ Σ T(s′|s, a) next(s′), at `scale`. The values of `next` are at `scale / growth(unobserved)`.
+    /// R(s, a) + γ Σ T(s′|s, a) next(s′), at `scale`. That is the scale of `next` × the discount's denominator ×
+    /// `common`, which is a multiple of the transitions' common denominator.
     pub fn backup<'v>(
         &self,
         model: &Model,
         (state, action): (State, Action),
-        scale: &UBig,
+        (scale, common): (&UBig, &UBig),
         next: impl Fn(State) -> &'v IBig,
     ) -> IBig {
         let row = model.transition(state, action);
-        let factor = model.exact_discount().numerator() * (&self.transitions / row.total());
+        let factor = || model.exact_discount().numerator() * (common / row.total());
+        let weighted = |sum: IBig| if sum.is_zero() { sum } else { sum * factor() };
         let mut value = match row.weights() {
-            [(reached, _)] => next(*reached) * factor,
-            weights => {
-                weights.iter().fold(IBig::ZERO, |sum, (reached, weight)| add_product(sum, next(*reached), weight))
-                    * factor
-            }
+            [(reached, _)] => next(*reached) * factor(),
+            weights => weighted(
+                weights.iter().fold(IBig::ZERO, |sum, (reached, weight)| add_product(sum, next(*reached), weight)),
+            ),
         };
         let gain = model.gain(state, action);
         if !gain.is_zero() {

@@ -31,7 +31,7 @@ impl MdpValues {
             choices.clear();
             if let Some(later) = later {
                 let next = |reached: State| &later.numerators[reached.position()];
-                let q = |action: Action| integers.backup(model, (state, action), &scale, next);
+                let q = |action: Action| integers.backup(model, (state, action), (&scale, &integers.transitions), next);
                 choices.extend(model.actions().iter().map(q));
             } else {
                 choices.extend(model.terminal_gains().iter().map(|gains| integers.whole(&gains[state.position()])));

@@ -1,6 +1,7 @@
 //! Plans: policies as a graph, with a node for each stage and support, and their exact α-vectors.
 //!
-//! An α-vector is kept as whole numbers over the rewards' common denominator times its stage's scale.
+//! An α-vector is kept as whole numbers over the rewards' common denominator times its stage's scale. That has
+//! a factor for each step whose probabilities bear on a gain.
 
 use std::sync::OnceLock;
 
@@ -72,7 +73,14 @@ impl<'m, T: Default> Plans<'m, T> {
         })
     }
 
+    /// The most steps left at which no probability bears on a gain. Without terminal values that includes the last.
+    fn certain_steps(&self) -> usize {
+        usize::from(self.dynamics.model.terminal_gains().is_empty())
+    }
+
     pub fn scale(&self, (steps, blind): StageKey, integers: &Integers) -> UBig {
+        let steps = steps.saturating_sub(self.certain_steps());
+        let blind = blind.min(steps);
         let growth = |seen, steps| integers.growth(self.dynamics.model, seen).pow(steps);
         self.scales
             .lock()
@@ -102,7 +110,10 @@ impl<'m, T: Default> Plans<'m, T> {
             // A plan that breaks this rule must not spoil the gains that are kept for others.
             assert!(layer.iter().all(|plan| self.get(*plan).stage == stage));
             assert!(last_stage.replace(stage).is_none_or(|last| last == after(stage)));
-            let grown = scale.take().map(|scale| scale * integers.growth(self.dynamics.model, stage.1 == 0));
+            let grown = scale
+                .take()
+                .filter(|_| stage.0 > self.certain_steps())
+                .map(|scale| scale * integers.growth(self.dynamics.model, stage.1 == 0));
             let own = &*scale.insert(grown.unwrap_or_else(|| self.scale(stage, integers)));
             let (mut now, mut bytes) = (HashMap::new(), 0);
             for (id, plan) in layer.into_iter().map(|id| (id, self.get(id))) {
@@ -134,27 +145,38 @@ impl<'m, T: Default> Plans<'m, T> {
             let gains = model.terminal_gains().get(plan.action);
             return Some(states.map(|s| gains.map_or_default(|gains| integers.whole(&gains[s.position()]))).collect());
         }
+        if plan.stage.0 <= self.certain_steps() {
+            meter.spend(12 * states.len() * words(&integers.rewards))?;
+            return Some(states.map(|state| integers.whole(model.gain(state, action))).collect());
+        }
         let (step, outcomes, _) = self.dynamics.outcomes(plan.support, plan.action, successors.len() > 1, meter);
-        let products = 2 * step.blocks.len() + states.len() + successors.iter().map(|gains| gains.len()).sum::<usize>();
-        meter
-            .spend(products * (12 + 2 * words(scale) * words(&integers.transitions).max(words(&integers.emissions))))?;
+        let (reached, branches) = (&*step.pooled.states, successors.len() > 1);
+        let emission = |at: usize| model.emission(action, State::new(reached[at] as usize)).total();
+        // A plan that ignores what it sees takes the emissions' denominator last, so that its sums stay short.
+        let common = if branches || plan.stage.1 > 0 { &integers.transitions } else { &integers.steps };
+        // The lengths of the gains that are summed, and of the weights in the sums.
+        let later = words(scale).saturating_sub(words(common)) + 1;
+        let rows = states.clone().map(|state| words(model.transition(state, action).total()));
+        let row = rows.chain((0..reached.len()).filter(|_| branches).map(|at| words(emission(at)))).max().unwrap_or(1);
+        let products = 2 * step.blocks.len() + successors.iter().map(|gains| gains.len()).sum::<usize>();
+        meter.spend(products * (12 + 2 * later * row) + states.len() * (12 + 2 * (later + row) * words(common)))?;
         // Σ_o Z(o | s′) α_o(s′) in each state reached, over the emissions' common denominator.
         let mut observed = Vec::new();
-        if successors.len() > 1 {
-            observed.resize(step.pooled.states.len(), IBig::ZERO);
+        if branches {
+            observed.resize(reached.len(), IBig::ZERO);
             for ((at, weight), gain) in
                 outcomes.iter().zip(successors).flat_map(|(o, gains)| o.weights.iter().zip(*gains))
             {
-                let total = model.emission(action, State::new(step.pooled.states[*at as usize] as usize)).total();
                 let sum = &mut observed[*at as usize];
-                *sum = add_product(std::mem::take(sum), gain, &(&integers.emissions / total * weight));
+                *sum = add_product(std::mem::take(sum), gain, weight);
             }
-        } else if plan.stage.1 == 0 && !integers.emissions.is_one() {
-            observed.extend(successors[0].iter().map(|gain| gain * &integers.emissions));
+            for (at, sum) in observed.iter_mut().enumerate().filter(|(at, _)| *emission(*at) != integers.emissions) {
+                *sum *= &integers.emissions / emission(at);
+            }
         }
-        let reached = if observed.is_empty() { successors[0] } else { &observed };
-        let next = |state: State| &reached[step.pooled.states.partition_point(|s| (*s as usize) < state.position())];
-        Some(states.map(|state| integers.backup(model, (state, action), scale, next)).collect())
+        let gains = if branches { &observed } else { successors[0] };
+        let next = |state: State| &gains[reached.partition_point(|s| (*s as usize) < state.position())];
+        Some(states.map(|state| integers.backup(model, (state, action), (scale, common), next)).collect())
     }
 }
 
