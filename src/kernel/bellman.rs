@@ -205,8 +205,7 @@ impl Choice<'_> {
 
     /// Takes in a linear plan, which also rules out the actions that it outdoes. Lean: `q_le_of_corners`.
     pub fn offer_linear(&mut self, linear: &Linear, meter: &mut Meter<'_>) -> Option<()> {
-        linear.require_at(self.node.stage, self.node.support);
-        self.offer(self.node.solved(Some(linear.action), linear.plan, Term::TABLE, meter), meter)?;
+        self.offer(linear.solve(self.node, meter), meter)?;
         let outdone = linear.outdone.iter().enumerate().filter(|(_, is_outdone)| **is_outdone);
         outdone.for_each(|(action, _)| self.note(action, f64::INFINITY, Term::TABLE));
         Some(())

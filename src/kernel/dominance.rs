@@ -21,6 +21,12 @@ impl Linear {
         action == self.action || self.outdone.get(action) == Some(&true)
     }
 
+    /// Solves its action at any node on its stage and support. Lean: `optimal_backup`.
+    pub fn solve(&self, node: &Node<'_>, meter: &mut Meter<'_>) -> Bound {
+        self.require_at(node.stage, node.support);
+        node.solved(Some(self.action), self.plan, Term::TABLE, meter)
+    }
+
     #[inline]
     pub(super) fn require_at(&self, stage: &Stage, support: u32) {
         require((self.stage, self.support) == (stage.id, support), "a plan is for another stage or support");

@@ -19,6 +19,9 @@ use crate::solver::config::Technique;
 impl Search<'_> {
     /// Proves a plan the best that begins with `action`.
     pub fn solve_action(&mut self, at: At<'_>, action: usize) -> Option<Bound> {
+        if let Some(linear) = self.store.linear(at.view, action, &mut self.meter)? {
+            return Some(linear.solve(at.node, &mut self.meter));
+        }
         let mut ahead = self.expand(at, action);
         self.solve_outcomes(&mut ahead)
     }
