@@ -30,7 +30,7 @@ impl<'m> Graph<'m> {
     }
 
     fn mean_cost(&self, steps: usize, (node, choice): (usize, usize)) -> f64 {
-        self.beliefs.floats[node].iter().map(|(state, weight)| weight * self.costs.at(steps).get(choice, *state)).sum()
+        self.beliefs.floats(node).map(|(state, weight)| weight * self.costs.at(steps).get(choice, state)).sum()
     }
 
     pub fn grow(&mut self, meter: &mut Meter<'_>) {
@@ -75,7 +75,7 @@ impl<'m> Graph<'m> {
             meter.spend(10 * chosen.len())?;
             choices.push(chosen);
         }
-        (self.0.valuation, self.0.choices) = (Some(Valuation::new(&self.beliefs, &choices)), choices);
+        (self.0.valuation, self.0.choices) = (Some(Valuation::new(&self.beliefs, &choices, meter)?), choices);
         Some(())
     }
 

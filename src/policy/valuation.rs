@@ -33,14 +33,14 @@ struct Level {
 
 impl Valuation {
     /// `choices` lists the moves allowed at each step from the first, with those of one node together. It must have a
-    /// move for every node that an allowed move leads to, until the last step.
-    pub fn new(graph: &BeliefGraph<'_>, choices: &[Vec<u32>]) -> Self {
+    /// move for every node that an allowed move leads to, until the last step. `None` when the meter runs out.
+    pub fn new(graph: &BeliefGraph<'_>, choices: &[Vec<u32>], meter: &mut Meter<'_>) -> Option<Self> {
         let mut exact = vec![None; graph.edges.len()];
         for of in choices.iter().flatten().map(|of| *of as usize) {
-            exact[of].get_or_insert_with(|| graph.exact_move(of));
+            exact[of].get_or_insert_with(|| graph.exact_move(of, meter));
+            meter.spend(0)?;
         }
-        let last =
-            graph.nodes.iter().map(|(belief, _)| graph.model.terminal_gain(belief) * belief.total()).collect_vec();
+        let last = (0..graph.nodes.len()).map(|node| graph.exact_end(node)).collect_vec();
         let rewards = exact.iter().flatten().map(|(reward, _)| reward);
         let unit = common_denominator(rewards.chain(&last).map(Exact::denominator));
         let factors = exact.iter().flatten().flat_map(|(_, edges)| edges);
@@ -51,7 +51,7 @@ impl Valuation {
             (whole(&reward, &unit), edges.collect())
         });
         let (moves, values) = (moves.collect(), last.iter().map(|gain| whole(gain, &unit)).collect());
-        Self {
+        Some(Self {
             moves,
             actions: graph.model.actions().count(),
             unit,
@@ -59,7 +59,7 @@ impl Valuation {
             steps: 0,
             level: Level { scale: IBig::ONE, values },
             gains: Vec::new(),
-        }
+        })
     }
 
     /// Goes on until the meter runs out, and puts the best move of each node first among its `choices`.
@@ -80,7 +80,7 @@ impl Valuation {
             meter.spend(0)?;
         }
         let scale = &self.level.scale * &self.growth;
-        let denominator = (&scale * &self.unit * graph.nodes[0].0.total()).into_parts().1;
+        let denominator = (&scale * &self.unit * graph.belief(0).total()).into_parts().1;
         for of in &first[self.gains.len()..] {
             meter.spend(gcd_ticks(&denominator))?;
             meter.budget.reserve_for_reduction(gcd_ticks(&denominator)).then_some(())?;

@@ -3,6 +3,8 @@
 //! A lemma for every belief at every stage would be far too many. So each says how high a cost it must prove: all of it
 //! along the moves that may be best, and elsewhere only enough to rule a move out. Most then need only the table.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use crate::budget::Meter;
@@ -30,7 +32,7 @@ fn stage(graph: &Graph<'_>, steps: usize) -> StageKey {
 fn plans(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> Vec<PlanId> {
     let (beliefs, plans, dynamics) = (&graph.beliefs, &store.kernel.plans, store.kernel.dynamics());
     let (mut supports, mut later) = (Vec::new(), Vec::new());
-    for (belief, _) in &beliefs.nodes {
+    for belief in (0..beliefs.nodes.len()).map(|node| beliefs.belief(node)) {
         let states = belief.weights().iter().map(|(state, _)| state.position() as u32).collect_vec();
         let gains =
             beliefs.model.terminal_gains().iter().map(|gains| belief.expectation(|state| &gains[state.position()]));
@@ -65,6 +67,8 @@ fn terms(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> Vec<Ter
     let (beliefs, recorder) = (&graph.beliefs, &store.kernel.recorder);
     let (nodes, actions) = (beliefs.nodes.len(), beliefs.model.actions().count());
     let (mut later, mut now) = (vec![Term::TABLE; nodes], vec![Term::TABLE; nodes]);
+    // The lemmas at one belief share it.
+    let points = vec![OnceCell::new(); nodes];
     let observations = Vec::from_iter(0..beliefs.model.observations().count() as u32);
     let term_of = |of: u32, later: &[Term]| {
         let edges = &beliefs.edges[of as usize];
@@ -77,7 +81,7 @@ fn terms(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> Vec<Ter
             let node = moves[0] as usize / actions;
             terms.fill(Term::TABLE);
             moves.iter().for_each(|of| terms[*of as usize % actions] = term_of(*of, &later));
-            let point = || Point::Exact(beliefs.nodes[node].0.clone());
+            let point = || Point::Exact(points[node].get_or_init(|| beliefs.belief(node)).clone());
             let lemma = recorder.lemma(stage(graph, steps), point, recorder.actions(&terms), meter.budget);
             now[node] = recorder.reference(Reference::Own(lemma));
         }
@@ -95,6 +99,7 @@ fn needed_moves(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> 
     (1..horizon).for_each(|steps| tables.open(stage(graph, steps), meter));
     // What each node must be proved to cost. Infinity stands for exactly what it does cost.
     let (mut needs, mut next_needs, mut all) = (vec![0.0; nodes], vec![0.0; nodes], Vec::new());
+    let mut known_floats = vec![None; nodes];
     let pass_on = |of: u32, steps: usize, need: f64, next_needs: &mut [f64]| {
         let edges = &beliefs.edges[of as usize];
         let spare =
@@ -112,9 +117,10 @@ fn needed_moves(graph: &Graph<'_>, store: &Store<'_>, meter: &mut Meter<'_>) -> 
         let (table, mut moves) = (&tables.stages[steps].table, Vec::new());
         for node in (0..beliefs.edges.len() / actions).filter(|node| needs[*node] > 0.0) {
             let need = needs[node].min(rounding.above(graph.least[steps * nodes + node]));
+            let floats = known_floats[node].get_or_insert_with(|| beliefs.floats(node).collect_vec());
             let products = (0..table.blocks()).flat_map(|block| {
                 let (mut sum, lanes) = ([0.0; WIDTH], table.block(block));
-                beliefs.floats[node].iter().for_each(|(state, weight)| add_scaled(&mut sum, *weight, &lanes[*state]));
+                floats.iter().for_each(|(state, weight)| add_scaled(&mut sum, *weight, &lanes[*state]));
                 sum
             });
             for (_, of) in products
