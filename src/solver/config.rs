@@ -104,6 +104,11 @@ pub struct Config {
     pub(crate) search_ticks_per_step: u64,
     /// Beliefs are multiplying once the frontier has this many more than half the rest of the graph.
     pub(crate) frontier_lead: usize,
+    /// Such a graph is dropped if it would take more ticks than this to reach the horizon.
+    pub(crate) most_graph_ticks: f64,
+    /// A graph whose end is in sight may take so many ticks for each that the search has had. Where the search was
+    /// about to finish, that is all lost. With less, a graph waits longer for a search that never will.
+    pub(crate) graph_stake: u64,
 }
 
 impl Default for Config {
@@ -143,6 +148,8 @@ impl Default for Config {
             short_horizon: 17,
             search_ticks_per_step: 100_000,
             frontier_lead: 128,
+            most_graph_ticks: 3e10,
+            graph_stake: 4,
         }
     }
 }

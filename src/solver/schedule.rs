@@ -1,8 +1,9 @@
 //! Lets the engines take turns at one question, by the progress that they make.
 //!
 //! Each stage that is asked about has a graph of beliefs and a search. At a long horizon the graph has a head start. If
-//! that is not enough it goes on with a small share beside the search, until it closes or its beliefs multiply. A
-//! closed graph is sure to finish, so it ends the search at its stage.
+//! that is not enough it goes on with a small share beside the search, until it closes or its beliefs multiply. Once
+//! the search has had a fair part of what the graph needs to reach the horizon, the graph gets all of that. A closed
+//! graph is sure to finish, so it ends the search at its stage.
 //!
 //! Graphs keep nothing for later questions, and the search keeps everything. So once graphs have taken more work than
 //! the search, it gets a round before them, and it stays first for as long as it answers.
@@ -55,6 +56,7 @@ impl<'m> Question<'_, 'm> {
         let mut is_untried = config.uses(Technique::BeliefGraph) && head_start > 0;
         let is_search_first = memory.has_search_answered || memory.closed > head_start + memory.searched;
         let (before, mut searches, mut refusal) = (context.stats.ticks(Activity::BeliefGraph), None, None);
+        let searched_before = memory.searched;
         for (number, turn) in config.turns(self.horizon()).enumerate() {
             // A very long head start is taken in step with the search, so a graph that never closes starves nothing.
             let lead = head_start.min(config.long_turn as u64 / 2 + memory.searched) as f64;
@@ -64,8 +66,9 @@ impl<'m> Question<'_, 'm> {
                 let graph = |stage: &StageKey| Some(GraphEngine::new(self.model, &self.belief, *stage));
                 (graphs, is_untried) = (self.stages.iter().map(graph).collect(), false);
             }
+            let stake = config.graph_stake * (memory.searched - searched_before);
             for slot in &mut graphs {
-                let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, context));
+                let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, stake, context));
                 context.budget.release(hopeless.map_or(0, |graph| graph.bytes));
             }
             let mut closed = graphs.iter_mut().flatten().filter(|graph| graph.is_closed()).collect_vec();

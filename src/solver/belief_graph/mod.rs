@@ -1,11 +1,14 @@
 //! The engine for a long horizon at which the same few beliefs keep coming back.
 //!
 //! The search pays for a belief again at every stage. The graph finds it once, and a stage is a few products for each
-//! edge. It grows until the kernel can close it, and gives up as soon as beliefs multiply.
+//! edge. It grows until the kernel can close it, and gives up once beliefs multiply and its end is out of reach.
 
+mod layers;
 mod reasons;
 
 use std::sync::Arc;
+
+use layers::Layers;
 
 use super::config::Technique;
 use super::engine::{Context, Finding};
@@ -20,6 +23,7 @@ pub struct GraphEngine<'m> {
     pub graph: Graph<'m>,
     /// How many beliefs are to be expanded before the next try at closing the graph. Each try has four times as many.
     size: usize,
+    layers: Layers,
     /// The ticks spent on growing and closing it.
     pub spent: u64,
     /// What it holds of the memory.
@@ -28,17 +32,18 @@ pub struct GraphEngine<'m> {
 
 impl<'m> GraphEngine<'m> {
     pub fn new(model: &'m Model, belief: &Arc<Belief>, stage: StageKey) -> Self {
-        Self { graph: Graph::new(model, belief.clone(), stage), size: 16, spent: 0, bytes: 0 }
+        Self { graph: Graph::new(model, belief.clone(), stage), size: 16, layers: Layers::new(), spent: 0, bytes: 0 }
     }
 
     pub fn is_closed(&self) -> bool {
         self.graph.valuation.is_some()
     }
 
-    /// Grows the graph until it closes or has had `allowance` ticks in all. False if it has no prospect of closing.
-    pub fn grow(&mut self, allowance: u64, context: &mut Context) -> bool {
+    /// Grows the graph until it closes or has had `allowance` ticks in all. It may take up to `stake`, for as long as
+    /// that looks enough to reach the horizon, where it is sure to close. False if it has no prospect of closing.
+    pub fn grow(&mut self, allowance: u64, stake: u64, context: &mut Context) -> bool {
         let (start, memory) = (context.budget.spent(), context.budget.memory_used());
-        let has_prospect = self.try_to_close(start + allowance.saturating_sub(self.spent), context);
+        let has_prospect = self.try_to_close(allowance, stake, context);
         self.spent += context.budget.spent() - start;
         self.bytes += (context.budget.memory_used() - memory) as usize;
         context.stats.add_ticks(Activity::BeliefGraph, context.budget.spent() - start);
@@ -48,21 +53,31 @@ impl<'m> GraphEngine<'m> {
         has_prospect
     }
 
-    fn try_to_close(&mut self, end: u64, Context { budget, config, .. }: &Context) -> bool {
+    fn try_to_close(&mut self, allowance: u64, stake: u64, Context { budget, config, .. }: &Context) -> bool {
         let (horizon, graph, mut meter) = (self.graph.root.stage.0, &mut self.graph, budget.meter());
-        let ticks = end.saturating_sub(budget.spent());
+        // A forecast can be low, and then the search needs the rest of a work limit for its enclosures.
+        let stake = stake.min(self.spent.saturating_add(budget.ticks_left()) / 2);
         // A new graph has just worked out its costs.
         meter.charge(if self.spent == 0 { 100 * graph.beliefs.model.transition_entries() } else { 0 });
-        while meter.ticks() < ticks && !meter.exhausted() {
+        while !meter.exhausted() {
             let (nodes, (expanded, _)) = (graph.beliefs.nodes.len(), graph.beliefs.parts_of(graph.beliefs.edges.len()));
+            self.layers.note(nodes, expanded);
             // The floats of every stage, and the choices among them.
             let bytes = horizon * (size_of::<f64>() * nodes + 2 * size_of::<Vec<u32>>());
-            if nodes - expanded > expanded / 2 + config.frontier_lead || !budget.fits(bytes + bytes / 4) {
+            let (spent, growth) = (self.spent + meter.ticks(), self.layers.forecast(horizon) / nodes as f64);
+            let ticks_to_horizon = spent as f64 * growth;
+            let is_multiplying = nodes - expanded > expanded / 2 + config.frontier_lead;
+            if is_multiplying && ticks_to_horizon > config.most_graph_ticks || !budget.fits(bytes + bytes / 4) {
                 return false;
             }
-            if expanded < self.size.min(nodes) {
+            let more_bytes = (graph.beliefs.bytes + bytes) as f64 * growth - graph.beliefs.bytes as f64;
+            let is_in_reach = ticks_to_horizon <= stake as f64 && budget.fits(more_bytes as usize);
+            let ticks_left = if is_in_reach { stake.max(allowance) } else { allowance }.saturating_sub(spent);
+            if ticks_left == 0 {
+                break;
+            } else if expanded < self.size.min(nodes) && self.layers.depth() < horizon {
                 graph.grow(&mut meter);
-            } else if meter.ticks() + (horizon * graph.beliefs.ticks_per_stage()) as u64 > ticks {
+            } else if (horizon * graph.beliefs.ticks_per_stage()) as u64 > ticks_left {
                 break;
             } else if graph.close(&mut meter).is_some() {
                 budget.hold(bytes);
