@@ -6,6 +6,7 @@ mod invariants;
 mod layered;
 mod limits;
 mod random;
+mod shapes;
 mod sweeps;
 mod threads;
 
