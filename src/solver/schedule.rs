@@ -1,8 +1,9 @@
 //! Lets the engines take turns at one question, by the progress that they make.
 //!
 //! Each stage that is asked about has a graph of beliefs and a search. At a long horizon the graph has a head start. If
-//! that is not enough it goes on with a small share beside the search, until it closes or its beliefs multiply. A
-//! closed graph is sure to finish, so it ends the search at its stage.
+//! that is not enough it goes on with a small share beside the search, until it closes or its beliefs multiply. Once
+//! the search has had a fair part of what the graph needs to reach the horizon, the graph gets all of that. A closed
+//! graph is sure to finish, so it ends the search at its stage.
 //!
 //! Graphs keep nothing for later questions, and the search keeps everything. So once graphs have taken more work than
 //! the search, it gets a round before them, and it stays first for as long as it answers.
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::belief_graph::BeliefGraph;
+use super::belief_graph::GraphEngine;
 use super::branch_and_bound::{BranchAndBound, round};
 use super::config::Technique;
 use super::engine::{Context, Finding};
@@ -55,17 +56,19 @@ impl<'m> Question<'_, 'm> {
         let mut is_untried = config.uses(Technique::BeliefGraph) && head_start > 0;
         let is_search_first = memory.has_search_answered || memory.closed > head_start + memory.searched;
         let (before, mut searches, mut refusal) = (context.stats.ticks(Activity::BeliefGraph), None, None);
+        let searched_before = memory.searched;
         for (number, turn) in config.turns(self.horizon()).enumerate() {
             // A very long head start is taken in step with the search, so a graph that never closes starves nothing.
             let lead = head_start.min(config.long_turn as u64 / 2 + memory.searched) as f64;
             let share = memory.searched as f64 * config.least_share / 2.0 - memory.lost as f64;
             let allowance = (lead + share / self.stages.len() as f64) as u64;
             if is_untried && allowance >= config.search_ticks_per_step && (number > 0 || !is_search_first) {
-                let graph = |stage: &StageKey| Some(BeliefGraph::new(self.model, &self.belief, *stage));
+                let graph = |stage: &StageKey| Some(GraphEngine::new(self.model, &self.belief, *stage));
                 (graphs, is_untried) = (self.stages.iter().map(graph).collect(), false);
             }
+            let stake = config.graph_stake * (memory.searched - searched_before);
             for slot in &mut graphs {
-                let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, context));
+                let hopeless = slot.take_if(|graph| !graph.is_closed() && !graph.grow(allowance, stake, context));
                 context.budget.release(hopeless.map_or(0, |graph| graph.bytes));
             }
             let mut closed = graphs.iter_mut().flatten().filter(|graph| graph.is_closed()).collect_vec();
@@ -131,7 +134,7 @@ impl<'m> Question<'_, 'm> {
     /// For each stage, the findings of the engine that got furthest. With none, it is the range of the rewards.
     fn findings(
         &self,
-        graphs: Vec<Option<BeliefGraph<'_>>>,
+        graphs: Vec<Option<GraphEngine<'_>>>,
         mut searches: Vec<BranchAndBound>,
         memory: &mut Memory<'m>,
         context: &Context,
@@ -145,11 +148,11 @@ impl<'m> Question<'_, 'm> {
                 || Store::bare(self.model, self.horizon(), &context.config, true, &mut context.budget.unlimited());
             memory.store.get_or_insert_with(bare);
         }
-        let found = |(stage, graph): (&StageKey, Option<BeliefGraph<'_>>)| {
+        let found = |(stage, graph): (&StageKey, Option<GraphEngine<'_>>)| {
             context.budget.release(graph.as_ref().map_or(0, |graph| graph.bytes));
             let search =
                 searches.extract_if(.., |search| search.root.stage == *stage).next().zip(memory.store.as_ref());
-            match (graph.filter(BeliefGraph::is_closed), search) {
+            match (graph.filter(GraphEngine::is_closed), search) {
                 (Some(graph), search) if search.as_ref().is_none_or(|(search, _)| search.open() > 0) => {
                     graph.findings(memory.store.as_ref().filter(|_| self.recording), context)
                 }
