@@ -2,6 +2,7 @@
 //!
 //! Published results quote it, so the bytes hashed here must never change. docs/formats.md spells them out.
 
+use dashu_base::BitTest;
 use dashu_int::{Sign, UBig};
 use sha2::{Digest, Sha256};
 
@@ -72,8 +73,9 @@ impl Encoder {
         if let Ok(small) = u128::try_from(number) {
             return self.small(small);
         }
-        let groups = number.to_chunks(7);
-        self.pending.extend(groups.iter().map(|group| group.as_words().first().map_or(0, |word| *word as u8) | 0x80));
+        let bytes = number.to_le_bytes();
+        let pair = |at: usize| u16::from_le_bytes([bytes[at], bytes.get(at + 1).copied().unwrap_or(0)]);
+        self.pending.extend((0..number.bit_len()).step_by(7).map(|bit| (pair(bit / 8) >> (bit % 8)) as u8 | 0x80));
         self.pending.last_mut().into_iter().for_each(|last| *last &= 0x7f);
     }
 

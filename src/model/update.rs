@@ -33,6 +33,15 @@ impl Model {
 
     /// Each observation that `action` may emit from `predicted`, in order, with its probability and posterior.
     pub(crate) fn split(&self, predicted: &Belief, action: Action) -> Vec<(Observation, Exact, Belief)> {
+        self.split_lazily(predicted, action).collect()
+    }
+
+    /// The same, one at a time, since long numbers are slow to reduce.
+    pub(crate) fn split_lazily(
+        &self,
+        predicted: &Belief,
+        action: Action,
+    ) -> impl Iterator<Item = (Observation, Exact, Belief)> + use<> {
         let (common, rows) = weighted_rows(predicted.weights(), |state| self.emission(action, state));
         let mut parts: BTreeMap<Observation, Vec<_>> = BTreeMap::new();
         let entries = predicted.weights().iter().map(|(state, _)| self.emission(action, *state).weights().len());
@@ -44,11 +53,11 @@ impl Model {
             }
         }
         let whole = predicted.total() * common;
-        let posterior = |(observation, weights): (Observation, Vec<(_, UBig)>)| {
+        let posterior = move |(observation, weights): (Observation, Vec<(_, UBig)>)| {
             let (mass, belief) = Belief::reduced(weights)?;
             Some((observation, Exact::from_parts(mass.into(), whole.clone()), belief))
         };
-        parts.into_iter().filter_map(posterior).collect()
+        parts.into_iter().filter_map(posterior)
     }
 
     /// Each observation that may follow `action`, in order, with its probability and posterior.

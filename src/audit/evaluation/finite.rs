@@ -39,6 +39,8 @@ struct Walk<'e, 'a> {
     evaluator: &'e mut PolicyEvaluator<'a>,
     /// The layer to be asked next.
     next: Layer,
+    /// The mass of that layer that there was no time to work out.
+    skipped: Value,
     gain: Exact,
     undecided: bool,
 }
@@ -47,21 +49,29 @@ struct Walk<'e, 'a> {
 pub(super) fn gain(evaluator: &mut PolicyEvaluator, policy: &mut dyn Policy, steps: usize) -> Result<Option<Value>> {
     let root = |(mass, belief)| ((belief, 0, None), Arrival { trail: Trail::default(), mass: Some(mass) });
     let (model, next) = (evaluator.auditor.model, evaluator.auditor.starts().into_iter().map(root).collect());
-    let (mut walk, mut unexplored) = (Walk { evaluator, next, gain: Exact::ZERO, undecided: false }, Value::ZERO);
+    let (mut walk, mut unexplored) =
+        (Walk { evaluator, next, skipped: Value::ZERO, gain: Exact::ZERO, undecided: false }, Value::ZERO);
     for steps_left in (1..=steps).rev() {
-        let mut skipped = Exact::ZERO;
+        let mut skipped = std::mem::replace(&mut walk.skipped, Value::ZERO);
         for ((belief, memory, _), Arrival { trail, mass }) in std::mem::take(&mut walk.next) {
             let place = Place::new(belief, steps_left.into(), Some(trail));
             match walk.evaluator.ask(policy, &place, memory)? {
                 Some(answer) => walk.expand(policy, Visit { place, answer }, memory, mass)?,
-                None => skipped += mass.unwrap_or_default(),
+                None => skipped = skipped.plus(&shortened(&mass.unwrap_or_default())),
             }
         }
-        if !skipped.is_zero() {
-            unexplored = unexplored.plus(&Range::of(model).of_any_policy(model, steps_left).weighted(&skipped));
+        if skipped != Value::ZERO {
+            let range = Range::of(model).of_any_policy(model, steps_left);
+            let [one, other] = [skipped.lower.max(Exact::ZERO), skipped.upper].map(|mass| range.weighted(&mass));
+            unexplored = unexplored.plus(&Value::between(one.lower.min(other.lower), one.upper.max(other.upper)));
         }
     }
     Ok((!walk.undecided).then(|| Value::point(walk.gain).plus(&unexplored)))
+}
+
+/// A short mass as it is, and a long one rounded outward. Adding up long ones would take the solver's time.
+fn shortened(mass: &Exact) -> Value {
+    Value::around(mass.numerator().clone(), mass.numerator().clone(), mass.denominator())
 }
 
 impl Walk<'_, '_> {
@@ -86,8 +96,17 @@ impl Walk<'_, '_> {
                 continue;
             }
             let mass = mass.map(|mass| mass * model.exact_discount());
-            for (observation, chance, belief) in model.successors(&place.belief, action) {
+            let mut masses = Vec::new();
+            for (observation, chance, belief) in model.split_lazily(&model.predict(&place.belief, action), action) {
+                // The outcomes before this one are asked about next, and that reports the limit.
+                if !masses.is_empty() && !last_step && self.evaluator.deadline.expired().is_some() {
+                    let whole = shortened(&mass.clone().unwrap_or_default());
+                    self.skipped =
+                        masses.iter().fold(self.skipped.plus(&whole), |left, done| left.minus(&shortened(done)));
+                    break;
+                }
                 let mass = mass.as_ref().map(|mass| mass * chance);
+                masses.push(mass.clone().unwrap_or_default());
                 self.evaluator.charge(&belief, mass.as_ref());
                 if last_step {
                     self.gain += mass.unwrap_or_default() * model.terminal_gain(&belief);
