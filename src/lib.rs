@@ -25,6 +25,7 @@ mod file;
 mod formats;
 mod information;
 mod kernel;
+mod layout;
 mod leftovers;
 mod model;
 mod number;

@@ -24,7 +24,8 @@ const ALWAYS_AVAILABLE: u64 = 16 << 20;
 #[derive(Debug)]
 pub struct Budget {
     pub deadline: Option<Instant>,
-    monitor: Monitor,
+
+    pub monitor: Monitor,
     memory_limit: OnceLock<u64>,
     /// It may hold one part in this many of that.
     memory_parts: u64,
@@ -97,6 +98,18 @@ impl Budget {
 
     pub fn ticks_left(&self) -> u64 {
         self.work_end.saturating_sub(self.spent())
+    }
+
+    /// Whether neither time nor work is limited.
+    pub fn is_endless(&self) -> bool {
+        self.deadline.is_none() && self.work_end == u64::MAX
+    }
+
+    /// Counts down to the nearer limit on work or time, in ticks or nanoseconds. With neither, it starts very high.
+    pub fn countdown(&self) -> f64 {
+        let time =
+            self.deadline_less(0).map(|deadline| deadline.saturating_duration_since(Instant::now()).as_nanos() as f64);
+        (self.work_end.min(1 << 52) as f64 - self.spent() as f64).min(time.unwrap_or(f64::MAX))
     }
 
     /// A meter that runs out only at a limit.

@@ -23,6 +23,19 @@ impl Answer {
         (0..model.actions().count()).map(|action| Sealed((belief.clone(), stage, action, gain.clone()))).collect()
     }
 
+    /// What two answers to one question prove together.
+    pub fn meet(&self, other: &Self) -> Self {
+        let (ours, theirs) = (&self.0.3, other.gain(&self.0.0, self.0.1, self.0.2));
+        let (lower, upper) = ((&ours.lower).max(&theirs.lower), (&ours.upper).min(&theirs.upper));
+        require(lower <= upper, "a lower bound is above its upper bound");
+        Sealed((self.0.0.clone(), self.0.1, self.0.2, Value::between(lower.clone(), upper.clone())))
+    }
+
+    /// The same, with decimals for bounds.
+    pub fn shortened(self) -> Self {
+        Sealed((self.0.0, self.0.1, self.0.2, shortened(self.0.3)))
+    }
+
     /// The gain, for whoever asks the question that this answers.
     pub fn gain(&self, belief: &Belief, stage: StageKey, action: usize) -> &Value {
         require((&*self.0.0, self.0.1, self.0.2) == (belief, stage, action), "an answer is to another question");
@@ -70,7 +83,7 @@ impl Kernel<'_> {
         self.positions[&root.stage]
     }
 
-    /// Encloses an action's gain between a `bound` and a `plan` that begins with it. Lean: `claim_sound`.
+    /// Encloses an action's gain between a `bound` and a `plan` that begins with it. Lean: `follows_sound`.
     pub fn enclose(&self, root: &Root, bound: &Bound, plan: PlanId, meter: &mut Meter<'_>) -> Answer {
         let action = self.plans.get(plan).action;
         require((bound.node, bound.action) == (root.id, Some(action as u32)), "a plan is for another action");
@@ -80,7 +93,7 @@ impl Kernel<'_> {
     }
 
     /// The exact gain of an action that is solved. `None` when it is not, or a limit leaves no room.
-    /// Lean: `claim_sound`.
+    /// Lean: `follows_sound`.
     pub fn evaluate(&self, root: &Root, bound: &Bound, meter: &mut Meter<'_>) -> Option<Answer> {
         require(bound.node == root.id && self.stage_of(root) > 0, "a bound is about another belief");
         let ((plan, most), action, integers) = (bound.solution?, bound.action? as usize, self.plans.integers(meter)?);

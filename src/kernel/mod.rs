@@ -14,6 +14,7 @@ mod graph;
 mod lemma;
 mod node;
 mod plan;
+pub mod points;
 mod range;
 mod rounding;
 mod stage;
@@ -27,6 +28,7 @@ use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::UBig;
 pub use dominance::Linear;
 pub use graph::Graph;
+use itertools::Itertools;
 pub use lemma::Lemma;
 pub use node::{Bound, Node};
 use node::{Claim, fresh_ids};
@@ -60,8 +62,13 @@ impl<T> std::ops::Deref for Sealed<T> {
 #[inline(always)]
 fn require(is_allowed: bool, otherwise: &'static str) {
     if !is_allowed {
-        std::panic::resume_unwind(Box::new(otherwise));
+        refuse(otherwise);
     }
+}
+
+#[cold]
+fn refuse(reason: &'static str) -> ! {
+    std::panic::resume_unwind(Box::new(reason))
 }
 
 /// One model in floats, up to a horizon, with the tables and plans that have been made for it.

@@ -1,7 +1,5 @@
 //! Bounds on every value that take no search.
 
-use itertools::Itertools;
-
 use super::*;
 
 /// The least and greatest rewards and terminal values.
@@ -24,15 +22,11 @@ impl Range {
 
     /// Encloses the gain of every policy over `steps` steps. Lean: `q_le_ceiling`, `floor_le_q`.
     pub fn of_any_policy(&self, model: &Model, steps: usize) -> Value {
+        if steps == crate::layout::FOREVER {
+            return self.rewards.weighted(&(Exact::ONE / (Exact::ONE - model.exact_discount())));
+        }
         let lower = discounted(model, &self.rewards.lower, &self.terminal.lower, steps).lower;
         Value::between(lower, discounted(model, &self.rewards.upper, &self.terminal.upper, steps).upper)
-    }
-
-    /// Encloses V_∞ − V_steps, for γ < 1. In place of the terminal values stands an optimum, which is between the least
-    /// and the greatest reward over 1 − γ. Lean: `terminal_shift`.
-    pub fn beyond(&self, model: &Model, steps: usize) -> Value {
-        let forever = self.rewards.weighted(&(Exact::ONE / (Exact::ONE - model.exact_discount())));
-        forever.minus(&self.terminal).weighted(&model.exact_discount().pow(steps as isize))
     }
 }
 

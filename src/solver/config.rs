@@ -30,6 +30,8 @@ pub enum Technique {
     Trials,
     /// Searches from each certain state, which raise the tables.
     Sweeps,
+    /// The point-based engine, at a finite horizon.
+    PointBased,
 }
 
 impl Technique {
@@ -104,6 +106,8 @@ pub struct Config {
     pub(crate) search_ticks_per_step: u64,
     /// Beliefs are multiplying once the frontier has this many more than half the rest of the graph.
     pub(crate) frontier_lead: usize,
+
+    pub(super) point_based: super::point_based::Tuning,
     /// Such a graph is dropped if it would take more ticks than this to reach the horizon.
     pub(crate) most_graph_ticks: f64,
     /// A graph whose end is in sight may take so many ticks for each that the search has had. Where the search was
@@ -150,6 +154,7 @@ impl Default for Config {
             frontier_lead: 128,
             most_graph_ticks: 3e10,
             graph_stake: 4,
+            point_based: Default::default(),
         }
     }
 }

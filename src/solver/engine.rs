@@ -37,6 +37,7 @@ impl Context {
 }
 
 /// An engine's result for one action.
+#[derive(Clone)]
 pub struct Finding {
     /// The kernel's enclosure of the gain, which is exact if its ends meet.
     pub answer: Answer,

@@ -1,11 +1,14 @@
 //! Computes Q, Q^k and Q^∞. The engines here only propose, and the kernel proves. docs/solver.md follows one question.
 
+mod balance;
 mod belief_graph;
 mod bounds;
 mod branch_and_bound;
 mod certificate;
 mod config;
 mod engine;
+mod point_based;
+mod points;
 mod query;
 mod schedule;
 mod search;
@@ -25,6 +28,7 @@ use certificate::Claim;
 pub use config::{Config, Technique};
 use engine::{Context, Finding};
 use itertools::Itertools;
+use points::{MOST_LEVELS, Points};
 pub use query::{ActionValues, Blind, Horizon, MAX_HORIZON};
 pub(crate) use query::{check_horizon, check_precision};
 use schedule::{Memory, Question};
@@ -34,6 +38,7 @@ use threads::Threads;
 use crate::budget::{Budget, Limits, Stop};
 use crate::error::{Error, Result};
 
+use crate::layout::FOREVER;
 use crate::model::{Belief, Model};
 use crate::number::{Exact, Value};
 use crate::policy::StageKey;
@@ -51,6 +56,7 @@ pub struct Solver<'m> {
 
     context: Context,
     memory: Memory<'m>,
+    points: Points<'m>,
 }
 
 impl<'m> Solver<'m> {
@@ -65,7 +71,15 @@ impl<'m> Solver<'m> {
         let (budget, threads) = (Budget::new(limits), Threads::new(limits.work.map_or(limits.threads, |_| Some(1))));
         let (deadline, table_work) = (budget.deadline, [limits.preparation_work(), limits.work]);
         let context = Context { config, budget, threads, table_work, stats: Stats::default() };
-        Self { model, limits: limits.clone(), deadline, sharers: 1, context, memory: Memory::default() }
+        Self {
+            model,
+            limits: limits.clone(),
+            deadline,
+            sharers: 1,
+            context,
+            memory: Memory::default(),
+            points: Points::default(),
+        }
     }
 
     /// The model being solved.
@@ -125,14 +139,12 @@ impl<'m> Solver<'m> {
     /// A step that the kernel refuses, or any other panic in an engine, is an internal error.
     fn answer(&mut self, belief: &Belief, horizon: Horizon, blind: &[Blind], out: Sink) -> Result<ActionValues> {
         horizon.check(self.model)?;
+        self.limits.precision.map_or(Ok(()), check_precision)?;
         self.limits.monitor.show_value(None);
-        let Horizon::Steps(horizon) = horizon else {
-            const STEPS: usize = 600;
-            let rest = self.model.sense().gain(crate::kernel::Range::of(self.model).beyond(self.model, STEPS));
-            let mut values = self.answer(belief, STEPS.into(), blind, None)?;
-            values.q.iter_mut().flatten().for_each(|value| *value = value.plus(&rest).rounded_outward(12));
-            return Ok(ActionValues { stop: values.stop.or(Some(Stop::Precision)), ..values });
-        };
+        let horizon = horizon.steps().unwrap_or(FOREVER);
+        if horizon == FOREVER && blind.iter().any(|k| matches!(k, Blind::Steps(steps) if *steps > MOST_LEVELS)) {
+            return Err(Error::new(format!("at an infinite horizon, the k of Q^k is at most {MOST_LEVELS} or `inf`")));
+        }
         self.model.check_belief(belief)?;
         catch_unwind(AssertUnwindSafe(|| self.try_answer(belief, horizon, blind, out))).unwrap_or_else(|panic| {
             self.forget();
@@ -151,13 +163,14 @@ impl<'m> Solver<'m> {
         actions.clone().try_for_each(|action| check_order(stages.iter().map(|stage| gain(*stage, action))))?;
         let value = |k: Blind, action| self.model.sense().gain(gain(stage_of(k), action).clone());
         let q = blind.iter().map(|k| actions.clone().map(|action| value(*k, action)).collect_vec()).collect_vec();
-        if let Some((out, store)) = out.zip(self.memory.store.as_ref()) {
+        if let Some(out) = out {
             let claims = blind.iter().unique().cartesian_product(actions).map(|(&blind, action)| {
-                let (stage, value) = (stage_of(blind), value(blind, action));
-                Claim { blind, stage, action, value, reasons: found(stage, action).reasons.as_ref() }
+                let (stage, reasons) = (stage_of(blind), found(stage_of(blind), action).reasons.as_ref());
+                Claim { blind, stage, action, gain: gain(stage, action), reasons }
             });
-            let meter = &mut self.context.budget.unlimited();
-            certificate::write(out, store, (belief, horizon), &claims.collect_vec(), meter)?;
+            let (engines, meter) =
+                ((self.memory.store.as_ref(), self.points.asked()), &mut self.context.budget.unlimited());
+            certificate::write(out, (self.model, belief), engines, &claims.collect_vec(), meter)?;
         }
         Ok(ActionValues { stop: stop.filter(|_| !q.iter().flatten().all(Value::is_exact)), q })
     }
@@ -166,14 +179,27 @@ impl<'m> Solver<'m> {
         let deadline = self.share_of_time(self.sharers);
         self.sharers = 1;
         let is_crowded = !self.context.budget.fits(self.context.budget.memory_used() as usize);
-        if is_crowded || self.memory.store.as_ref().is_some_and(|store| !store.serves(stages[0].0, recording)) {
+        if is_crowded
+            || self
+                .memory
+                .store
+                .as_ref()
+                .is_some_and(|store| stages[0].0 != FOREVER && !store.serves(stages[0].0, recording))
+        {
             self.forget();
         }
-        let question = Question { model: self.model, belief: Arc::new(belief.clone()), stages, recording };
+        let precision =
+            if stages[0].0 == FOREVER { Some(self.limits.precision_or_default()) } else { self.limits.precision };
+        let question = Question { model: self.model, belief: Arc::new(belief.clone()), stages, recording, precision };
         loop {
-            let is_fresh = self.memory.is_fresh();
+            let is_fresh = self.memory.is_fresh() && self.points.engine.is_none();
+            self.points.is_asked = false;
             self.context.budget.begin(deadline, self.limits.work);
-            let (findings, stop) = question.run(&mut self.memory, &mut self.context);
+            let (findings, stop) = if stages[0].0 == FOREVER {
+                question.run_forever(&mut self.points, &mut self.context)
+            } else {
+                question.run(&mut self.memory, &mut self.points, &mut self.context)
+            };
             // What earlier questions left must not make this one worse than it would be alone.
             if is_fresh || stop != Some(Stop::MemoryLimit) {
                 return (self.context.config.exposed(findings), stop);
@@ -183,7 +209,7 @@ impl<'m> Solver<'m> {
     }
 
     fn forget(&mut self) {
-        self.memory = Memory::default();
+        (self.memory, self.points) = Default::default();
         self.context.budget.release(self.context.budget.memory_used() as usize);
     }
 }

@@ -5,6 +5,8 @@
 //! the search has had a fair part of what the graph needs to reach the horizon, the graph gets all of that. A closed
 //! graph is sure to finish, so it ends the search at its stage.
 //!
+//! A search that is slow shares its time with the point-based engine (`balance.rs`).
+//!
 //! Graphs keep nothing for later questions, and the search keeps everything. So once graphs have taken more work than
 //! the search, it gets a round before them, and it stays first for as long as it answers.
 
@@ -12,14 +14,16 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::balance::Balance;
 use super::belief_graph::GraphEngine;
 use super::branch_and_bound::{BranchAndBound, round};
 use super::config::Technique;
 use super::engine::{Context, Finding};
+use super::points::Points;
 use super::stats::Activity;
 use super::store::Store;
 use crate::budget::Stop;
-use crate::kernel::Answer;
+
 use crate::model::{Belief, Model};
 use crate::policy::StageKey;
 
@@ -46,17 +50,23 @@ pub struct Question<'q, 'm> {
     /// With one horizon, in order of increasing blindness.
     pub stages: &'q [StageKey],
     pub recording: bool,
+    pub precision: Option<f64>,
 }
 
 impl<'m> Question<'_, 'm> {
     /// The findings for each stage and within it each action, and the limit that was reached.
-    pub fn run(&self, memory: &mut Memory<'m>, context: &mut Context) -> (Vec<Vec<Finding>>, Option<Stop>) {
+    pub fn run(
+        &self,
+        memory: &mut Memory<'m>,
+        points: &mut Points<'m>,
+        context: &mut Context,
+    ) -> (Vec<Vec<Finding>>, Option<Stop>) {
         let (config, mut graphs) = (context.config.clone(), self.stages.iter().map(|_| None).collect_vec());
         let head_start = config.search_ticks_per_step * self.horizon().saturating_sub(config.short_horizon) as u64;
         let mut is_untried = config.uses(Technique::BeliefGraph) && head_start > 0;
         let is_search_first = memory.has_search_answered || memory.closed > head_start + memory.searched;
         let (before, mut searches, mut refusal) = (context.stats.ticks(Activity::BeliefGraph), None, None);
-        let searched_before = memory.searched;
+        let (searched_before, mut balance, mut is_narrow) = (memory.searched, Balance::default(), false);
         for (number, turn) in config.turns(self.horizon()).enumerate() {
             // A very long head start is taken in step with the search, so a graph that never closes starves nothing.
             let lead = head_start.min(config.long_turn as u64 / 2 + memory.searched) as f64;
@@ -82,20 +92,33 @@ impl<'m> Question<'_, 'm> {
             });
             searches.retain(|search| search.open() == 0 || is_open(&search.root.stage));
             if let Some(store) = &mut memory.store {
-                round(searches, store, turn, context);
+                let open = searches.iter().map(BranchAndBound::open).sum();
+                round(searches, store, balance.search_turn(turn, open, points, context), context);
             }
-            memory.searched += context.budget.spent() - start;
+            let ticks = context.budget.spent() - start;
+            memory.searched += ticks;
             closed.retain_mut(|graph| !graph.evaluate(turn * self.model.actions().count() as f64, context));
             if closed.is_empty() && searches.iter().all(|search| search.open() == 0) || context.budget.stop().is_some()
             {
                 break;
             }
+            if self.precision.is_some() || context.budget.spent() >= config.patience / 2 {
+                let findings = self.findings(&graphs, searches, (memory, false), context);
+                balance.follow(self, (&findings, ticks as f64), points, context);
+                is_narrow = self.report(&self.gains(&self.with_points(findings, points)), context);
+                if is_narrow || context.budget.stop().is_some() {
+                    break;
+                }
+            }
         }
-        let (searches, stop) = (searches.unwrap_or_default(), refusal.or(context.budget.stop()));
+        let (mut searches, stop) =
+            (searches.unwrap_or_default(), is_narrow.then_some(Stop::Precision).or(refusal).or(context.budget.stop()));
         let closed: u64 = graphs.iter().flatten().filter(|graph| graph.is_closed()).map(|graph| graph.spent).sum();
         memory.lost += context.stats.ticks(Activity::BeliefGraph) - before - closed;
         (memory.closed, memory.has_search_answered) = (memory.closed + closed, closed == 0 && stop.is_none());
-        (self.findings(graphs, searches, memory, context), stop)
+        let findings = self.findings(&graphs, &mut searches, (memory, self.recording), context);
+        context.budget.release(graphs.iter().flatten().map(|graph| graph.bytes).sum());
+        (self.with_points(findings, points), stop)
     }
 
     fn horizon(&self) -> usize {
@@ -134,33 +157,28 @@ impl<'m> Question<'_, 'm> {
     /// For each stage, the findings of the engine that got furthest. With none, it is the range of the rewards.
     fn findings(
         &self,
-        graphs: Vec<Option<GraphEngine<'_>>>,
-        mut searches: Vec<BranchAndBound>,
-        memory: &mut Memory<'m>,
+        graphs: &[Option<GraphEngine<'_>>],
+        searches: &mut [BranchAndBound],
+        (memory, with_reasons): (&mut Memory<'m>, bool),
         context: &Context,
     ) -> Vec<Vec<Finding>> {
         for at in (1..searches.len()).rev() {
             let (seeing, blinder) = searches.split_at_mut(at);
             seeing[at - 1].adopt_plans(&blinder[0]);
         }
-        if self.recording {
+        if with_reasons && graphs.iter().flatten().any(GraphEngine::is_closed) {
             let bare =
                 || Store::bare(self.model, self.horizon(), &context.config, true, &mut context.budget.unlimited());
             memory.store.get_or_insert_with(bare);
         }
-        let found = |(stage, graph): (&StageKey, Option<GraphEngine<'_>>)| {
-            context.budget.release(graph.as_ref().map_or(0, |graph| graph.bytes));
-            let search =
-                searches.extract_if(.., |search| search.root.stage == *stage).next().zip(memory.store.as_ref());
-            match (graph.filter(GraphEngine::is_closed), search) {
+        let found = |(stage, graph): (&StageKey, &Option<GraphEngine<'_>>)| {
+            let search = searches.iter().find(|search| search.root.stage == *stage).zip(memory.store.as_ref());
+            match (graph.as_ref().filter(|graph| graph.is_closed()), search) {
                 (Some(graph), search) if search.as_ref().is_none_or(|(search, _)| search.open() > 0) => {
-                    graph.findings(memory.store.as_ref().filter(|_| self.recording), context)
+                    graph.findings(memory.store.as_ref().filter(|_| with_reasons), context)
                 }
                 (_, Some((search, store))) => search.findings(store, context),
-                _ => {
-                    let answers = Answer::without_search(self.model, &self.belief, *stage).into_iter();
-                    answers.map(|answer| Finding { answer, reasons: None }).collect()
-                }
+                _ => self.without_search(*stage),
             }
         };
         self.stages.iter().zip(graphs).map(found).collect()

@@ -22,6 +22,8 @@ pub enum Activity {
     Sweeps,
     /// Branch and bound, for an enclosure.
     Narrowing,
+    /// The point-based engine.
+    PointBased,
 }
 
 impl Activity {

@@ -17,6 +17,7 @@ const LAYERS: &[&str] = &[
     "kernel",
     "proof",
     "policy",
+    "layout",
     "dynamics",
     "budget",
     "file",
@@ -55,13 +56,15 @@ fn the_kernel_is_small_and_cites_lemmas_that_exist() {
             .map(|file| fs::read_to_string(file).unwrap())
             .collect()
     };
-    let (kernel, proofs) =
-        (read("src/kernel", "rs"), read("proofs/Evpo", "lean") + &read("proofs/Evpo/Checker", "lean"));
-    assert!(kernel.lines().count() <= 1200, "the kernel has {} lines", kernel.lines().count());
-    let citations = kernel.lines().filter_map(|line| line.split_once("Lean: "));
-    let names: Vec<_> = citations.flat_map(|(_, names)| names.split('`').skip(1).step_by(2)).collect();
-    assert!(names.len() > 20);
-    names.iter().for_each(|name| assert!(proofs.contains(&format!("theorem {name} ")), "{name} is not proved"));
+    let proofs = read("proofs/Evpo", "lean") + &read("proofs/Evpo/Checker", "lean");
+    for (folder, most_lines, least_citations) in [("src/kernel", 1200, 21), ("src/kernel/points", 650, 6)] {
+        let code = read(folder, "rs");
+        assert!(code.lines().count() <= most_lines, "{folder} has {} lines", code.lines().count());
+        let citations = code.lines().filter_map(|line| line.split_once("Lean: "));
+        let names: Vec<_> = citations.flat_map(|(_, names)| names.split('`').skip(1).step_by(2)).collect();
+        assert!(names.len() >= least_citations, "{folder} cites only {names:?}");
+        names.iter().for_each(|name| assert!(proofs.contains(&format!("theorem {name} ")), "{name} is not proved"));
+    }
 }
 
 #[test]

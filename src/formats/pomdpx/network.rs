@@ -134,7 +134,8 @@ impl<'a> Network<'a> {
         Ok(is_repaired)
     }
 
-    /// The product at `point`, with `offset` added to each position. However many factors were repaired, it counts once.
+    /// The product at `point`, with `offset` added to each position. However many factors were repaired, it counts
+    /// once.
     pub fn row<I: Index>(&mut self, mut point: Point, offset: u32, ledger: &mut Ledger) -> Result<Distribution<I>> {
         let mut is_repaired = false;
         let mut branches = vec![Branch { position: 0, above: UBig::ONE, below: UBig::ONE }];

@@ -121,14 +121,15 @@ impl BranchAndBound {
         }
     }
 
-    pub fn findings(self, store: &Store<'_>, context: &Context) -> Vec<Finding> {
-        let finding = |task: Task| {
-            let (bound, plan) = (task.bounds.proved, task.bounds.best.plan);
+    pub fn findings(&self, store: &Store<'_>, context: &Context) -> Vec<Finding> {
+        let finding = |task: &Task| {
+            let (bound, plan) = (&task.bounds.proved, task.bounds.best.plan);
             let answer = task
                 .exact
-                .unwrap_or_else(|| store.kernel.enclose(&self.root, &bound, plan, &mut context.budget.meter()));
+                .clone()
+                .unwrap_or_else(|| store.kernel.enclose(&self.root, bound, plan, &mut context.budget.meter()));
             Finding { answer, reasons: Some((plan, bound.term.clone())) }
         };
-        self.tasks.into_iter().map(finding).collect()
+        self.tasks.iter().map(finding).collect()
     }
 }

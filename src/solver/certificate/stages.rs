@@ -1,4 +1,4 @@
-//! Writes the steps that the kernel recorded as a certificate, in the format of docs/certificates.md.
+//! Writes the steps that the kernel recorded for the search, as the stages of a certificate.
 //!
 //! Only what the claims depend on is written. A lemma that is used only where it was made is written in that place.
 
@@ -12,25 +12,15 @@ use dashu_int::UBig;
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::query::Blind;
-use super::search::LEMMA_INTERVAL;
-use super::store::Store;
+use super::{Claim, weights};
 use crate::budget::Meter;
-use crate::model::{Belief, Distribution, Index};
+use crate::model::Belief;
 use crate::number::float::{in_proportion, scaled_ratio};
-use crate::number::{Exact, Value};
+use crate::solver::search::LEMMA_INTERVAL;
+use crate::solver::store::Store;
+
 use crate::policy::{PlanId, StageKey, after};
 use crate::proof::{Multiplier, Piece, Point, Reference, Term};
-
-/// One reported value, in the model's own sense.
-pub struct Claim<'a> {
-    pub blind: Blind,
-    pub stage: StageKey,
-    pub action: usize,
-    pub value: Value,
-    /// `None` when a limit came before any search. The claim then holds for any plan and for the checker's own table.
-    pub reasons: Option<&'a (PlanId, Term)>,
-}
 
 /// What one stage of the certificate holds.
 #[derive(Default)]
@@ -48,82 +38,49 @@ struct Writer<'a> {
     repeated: HashMap<*const Belief, String>,
     plans: HashMap<(StageKey, PlanId), usize>,
     supports: HashMap<u32, usize>,
+    named: usize,
 }
 
-pub fn write(
+/// A claim, with the plan and the term that it needs from the search.
+pub(super) type Staged<'a> = (&'a Claim<'a>, Option<PlanId>, Option<&'a Term>);
+
+/// `named` is how many supports the certificate has already.
+pub(super) fn write(
     out: &mut dyn Write,
     store: &Store<'_>,
-    (belief, horizon): (&Belief, usize),
-    claims: &[Claim<'_>],
+    claims: &[Staged<'_>],
+    named: usize,
     meter: &mut Meter<'_>,
 ) -> io::Result<()> {
     let (lemmas, (repeated, plans, supports)) = (vec![None; store.kernel.recorder.lemmas.count()], Default::default());
-    let mut writer = Writer { out: BufWriter::with_capacity(1 << 16, out), store, lemmas, repeated, plans, supports };
-    writer.header(belief, horizon, claims)?;
-    let (everywhere, plans, mut any_later) = (store.full_support(meter), &store.kernel.plans, None);
-    let mut reasons_of = |claim: &Claim<'_>| {
-        let mut add =
-            |next: Option<PlanId>, steps, action| plans.add((steps, steps), everywhere, action, next.as_slice(), meter);
-        claim.reasons.cloned().unwrap_or_else(|| {
-            any_later = any_later.or_else(|| (0..horizon).fold(None, |next, steps| Some(add(next, steps, 0))));
-            (add(any_later, horizon, claim.action), Term::TABLE)
-        })
-    };
-    let claims = claims.iter().map(|claim| (claim, reasons_of(claim))).collect_vec();
-    for (stage, contents) in writer.gather(&claims) {
+    let mut writer =
+        Writer { out: BufWriter::with_capacity(1 << 16, out), store, lemmas, repeated, plans, supports, named };
+    for (stage, contents) in writer.gather(claims) {
         writer.stage(stage, contents, meter)?;
-        for (Claim { blind, action, value, .. }, (plan, term)) in
-            claims.iter().filter(|(claim, _)| claim.stage == stage)
-        {
-            let plan = writer.plans[&(stage, *plan)];
-            write!(writer.out, "claim {blind} {action} {} {} {plan} ", value.lower, value.upper)?;
-            writer.term_line(term)?;
+        for (claim, plan, term) in claims.iter().filter(|(claim, ..)| claim.stage == stage) {
+            let plan = plan.map_or("-".to_owned(), |plan| writer.plans[&(stage, plan)].to_string());
+            write!(writer.out, "{} {plan} ", claim.head(store.kernel.model))?;
+            match term {
+                Some(term) => writer.term_line(term)?,
+                None => writeln!(writer.out, "-")?,
+            }
         }
     }
-    writeln!(writer.out, "end")?;
     writer.out.flush()
 }
 
-fn weights<I: Index>(row: &Distribution<I>) -> impl std::fmt::Display {
-    row.weights().iter().format_with(" ", |(item, weight), show| show(&format_args!("{}:{weight}", item.position())))
-}
-
 impl<'a> Writer<'a> {
-    fn header(&mut self, belief: &Belief, horizon: usize, claims: &[Claim<'_>]) -> io::Result<()> {
-        let (out, model) = (&mut self.out, self.store.kernel.model);
-        writeln!(out, "evpo-certificate 1\nsense {}\ndiscount {}", model.sense().name(), model.exact_discount())?;
-        let states = model.states().names().map(|name| ("state", name));
-        let actions = model.actions().names().map(|name| ("action", name));
-        for (kind, name) in states.chain(actions).chain(model.observations().names().map(|name| ("observation", name)))
-        {
-            writeln!(out, "{kind} {}", serde_json::to_string(name)?)?;
-        }
-        model
-            .pairs()
-            .try_for_each(|(state, action)| writeln!(out, "T {}", weights(model.transition(state, action))))?;
-        model.pairs().try_for_each(|(state, action)| writeln!(out, "Z {}", weights(model.emission(action, state))))?;
-        let own_sense = |gain: &Exact| model.sense().gain(gain.clone());
-        for action in model.actions().iter() {
-            writeln!(out, "R {}", model.states().iter().map(|state| own_sense(model.gain(state, action))).format(" "))?;
-        }
-        for gains in model.terminal_gains() {
-            writeln!(out, "terminal {}", gains.iter().map(own_sense).format(" "))?;
-        }
-        writeln!(out, "start {}\nbelief {}\nhorizon {horizon}", weights(model.start()), weights(belief))?;
-        writeln!(out, "blind {}", claims.iter().map(|claim| claim.blind).unique().format(" "))
-    }
-
     /// Every stage that the claims reach, with the plans and lemmas that they need there.
-    fn gather(&self, claims: &[(&Claim<'_>, (PlanId, Term))]) -> BTreeMap<StageKey, Contents> {
+    fn gather(&self, claims: &[Staged<'_>]) -> BTreeMap<StageKey, Contents> {
         let (kernel, mut stages) = (&self.store.kernel, BTreeMap::new());
-        for (claim, _) in claims {
+        for (claim, ..) in claims {
             let mut stage = claim.stage;
             while stage.0 > 0 && stages.insert(stage, Contents::default()).is_none() {
                 stage = after(stage);
             }
         }
         let (mut plans, mut seen) =
-            (claims.iter().map(|(claim, (plan, _))| (claim.stage, *plan)).collect_vec(), HashSet::new());
+            (claims.iter().filter_map(|(claim, plan, _)| Some((claim.stage, (*plan)?))).collect_vec(), HashSet::new());
         while let Some((stage, plan)) = plans.pop() {
             if let Some(contents) = stages.get_mut(&stage).filter(|_| seen.insert((stage, plan))) {
                 contents.plans.push(plan);
@@ -132,7 +89,7 @@ impl<'a> Writer<'a> {
         }
 
         let tightened = stages.keys().flat_map(|stage| self.tightened(*stage)).map(|(_, term)| term);
-        let mut terms = claims.iter().map(|(_, (_, term))| term).chain(tightened).collect_vec();
+        let mut terms = claims.iter().filter_map(|(.., term)| *term).chain(tightened).collect_vec();
         // For each lemma that is reached, whether it needs a line of its own.
         let mut is_listed = vec![None; kernel.recorder.lemmas.count()];
         while let Some(term) = terms.pop() {
@@ -213,7 +170,7 @@ impl<'a> Writer<'a> {
             let outcome_of = plans.dynamics.outcomes(plan.support, plan.action, true, meter).2;
             successors = outcome_of.iter().map(|outcome| successors[*outcome as usize]).collect();
         }
-        let count = self.supports.len();
+        let count = self.named + self.supports.len();
         let support = *self.supports.entry(plan.support).or_insert(count);
         if support == count {
             writeln!(self.out, "support {}", plans.dynamics.states(plan.support).iter().format(" "))?;
