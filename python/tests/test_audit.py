@@ -64,7 +64,7 @@ def test_files_and_agents(tmp_path):
     assert TIGER.audit(q=tmp_path / "q.csv").regret == 44
     assert TIGER.audit(graph=tmp_path / "listen.pg", horizon=3, values="none").regret == F(51623, 10000)
     checked = TIGER.audit(alpha=tmp_path / "listen.alpha", horizon=3, values="infinite").infinite_horizon
-    assert F("39.37136837") < checked.error.lower < checked.error.upper < F("39.37136838")
+    assert checked.error == F(4063900, 209789) + 20
     assert evpo.load("t-maze").audit(agent="switching", threshold=5).regret == 5
 
 

@@ -66,6 +66,19 @@ impl Dense {
         (0..self.r.len()).map(|a| self.q(&self.start, a, horizon, k)).collect()
     }
 
+    /// The least and the most that the rewards after so many `steps` can add up to, if they never end.
+    pub fn tail(&self, steps: usize) -> [Rational; 2] {
+        let weight = self.discount.pow(steps as i32) / (Rational::one() - &self.discount);
+        let (least, most) = self.r.concat().into_iter().minmax_by(compare).into_option().unwrap();
+        [least * &weight, most * weight]
+    }
+
+    /// Encloses Q^k of every action at the start at an infinite horizon, by the first `steps` rewards and their tail.
+    pub fn q_for_ever(&self, steps: usize, blind: Blind) -> Vec<[Rational; 2]> {
+        let firsts = Self { terminal: Vec::new(), ..self.clone() }.q_at_start(steps, blind);
+        firsts.iter().map(|q| self.tail(steps).map(|tail| q + tail)).collect()
+    }
+
     pub fn v(&self, b: &[Rational], h: usize, k: usize) -> Rational {
         if h == 0 {
             return self.best(self.terminal.iter().map(|vector| dot(b, vector)));

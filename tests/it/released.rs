@@ -1,4 +1,4 @@
-//! What a release stored opens whole. The files in tests/inputs/0.1.0 were written by that release.
+//! What a release stored opens whole. The files in tests/inputs/VERSION were written by that release.
 
 use serde_json::Value;
 
@@ -35,6 +35,15 @@ fn a_certificate_verifies_and_results_keep_their_fields() {
         evpo(&format!("audit tiger --q {} --tolerance 0 --format json", stored("truth.csv"))).json(0)["regret"],
         "0"
     );
+}
+
+/// The mutation tests hold its claims against the reference.
+#[test]
+fn a_certificate_with_sections_verifies() {
+    let path = input("0.2.0/steps.cert");
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with("evpo-certificate 2\n") && text.contains("\nstep "));
+    evpo(&format!("verify {path}")).ok();
 }
 
 #[test]

@@ -3,6 +3,8 @@
 #[allow(dead_code)]
 #[path = "../it/solver/layered.rs"]
 mod layered;
+mod point_based;
+mod point_rules;
 #[allow(dead_code)]
 #[path = "../it/solver/random.rs"]
 mod random;

@@ -88,8 +88,20 @@ fn accepts_the_public_models() {
 #[test]
 #[ignore = "run by proofs/check"]
 fn agrees_on_a_sample_of_the_mutants() {
+    agree_on(mutation::mutants().step_by(15), 100);
+}
+
+#[test]
+#[ignore = "run by proofs/check"]
+fn accepts_the_solvers_sections_and_agrees_on_a_sample_of_their_mutants() {
+    let originals = mutation::with_sections();
+    originals.iter().for_each(|text| assert_agreed(&lean_on_text(&[], text), text));
+    agree_on(mutation::section_mutants(&originals).step_by(5), 30);
+}
+
+fn agree_on(mutants: impl Iterator<Item = String>, least_accepted: usize) {
     let (mut accepted, mut rounded) = (0, 0);
-    for mutant in mutation::mutants().step_by(15) {
+    for mutant in mutants {
         let lean = lean_on_text(&[], &mutant);
         match (check(&mutant), lean.code) {
             (Ok(_), 0) => {
@@ -104,5 +116,8 @@ fn agrees_on_a_sample_of_the_mutants() {
             (rust, _) => panic!("{:?}, but {lean:?}:\n{mutant}", rust.err()),
         }
     }
-    assert!(accepted > 100 && rounded * 50 < accepted, "{accepted} accepted, and {rounded} only with rounding");
+    assert!(
+        accepted > least_accepted && rounded * 50 < accepted,
+        "{accepted} accepted, and {rounded} only with rounding"
+    );
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use evpo::checker::Proved;
-use evpo::{Blind, Limits, Rational, Sense, Solver};
+use evpo::{Blind, Horizon, Limits, Rational, Sense, Solver};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -11,8 +11,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{check, rules};
 use crate::reference::{Dense, compare, fraction, normalised};
+use crate::support::input;
 
 pub const MUTANTS: usize = 30_000;
+const SECTION_MUTANTS: usize = 3000;
 
 fn random_model(rng: &mut ChaCha8Rng) -> Dense {
     let (states, actions, observations) = (rng.random_range(2..=3), 2, rng.random_range(2..=3));
@@ -44,7 +46,7 @@ fn originals(rng: &mut ChaCha8Rng) -> Vec<String> {
 }
 
 /// Reads a header without the checker. Gives the model, with the belief as its start, and the horizon.
-fn read_header(header: &str) -> (Dense, usize) {
+fn read_header(header: &str) -> (Dense, Horizon) {
     let lines =
         |keyword| header.lines().filter_map(move |line| line.split_once(' ').filter(|(first, _)| *first == keyword));
     let rests = |keyword| lines(keyword).map(|(_, rest)| rest).collect_vec();
@@ -73,23 +75,39 @@ fn read_header(header: &str) -> (Dense, usize) {
     (model, rests("horizon")[0].parse().unwrap())
 }
 
-/// True values from the naive reference, remembered by header and k.
+/// True values from the naive reference, remembered by header and k. At an infinite horizon they are enclosures.
 #[derive(Default)]
-struct Truth(HashMap<(String, Blind), Vec<Rational>>);
+struct Truth(HashMap<(String, Blind), Vec<[Rational; 2]>>);
 
 impl Truth {
-    fn q(&mut self, certificate: &str, blind: Blind, action: usize) -> &Rational {
+    fn q(&mut self, certificate: &str, blind: Blind, action: usize) -> &mut [Rational; 2] {
         let header = &certificate[..certificate.find("\nblind ").unwrap()];
-        &self.0.entry((header.to_owned(), blind)).or_insert_with(|| {
-            let (model, horizon) = read_header(header);
-            model.q_at_start(horizon, blind)
+        &mut self.0.entry((header.to_owned(), blind)).or_insert_with(|| match read_header(header) {
+            (model, Horizon::Infinite) => model.q_for_ever(3, blind),
+            (model, Horizon::Steps(steps)) => {
+                model.q_at_start(steps, blind).into_iter().map(|q| [q.clone(), q]).collect()
+            }
         })[action]
+    }
+
+    /// Narrows the enclosures to the claims of unaltered certificates, which no mutant may then contradict.
+    fn narrowed_by(originals: &[String]) -> Self {
+        let mut truth = Self::default();
+        for original in originals {
+            let proved = check(original).unwrap();
+            assert!(truth.confirms(original, &proved), "a false claim was written:\n{original}");
+            for claim in proved.claims {
+                let [least, most] = truth.q(original, claim.blind.map_or(Blind::Forever, Blind::Steps), claim.action);
+                (*least, *most) = (claim.lower.max(least.clone()), claim.upper.min(most.clone()));
+            }
+        }
+        truth
     }
 
     fn confirms(&mut self, certificate: &str, proved: &Proved) -> bool {
         proved.claims.iter().all(|claim| {
-            let q = self.q(certificate, claim.blind.map_or(Blind::Forever, Blind::Steps), claim.action);
-            compare(&claim.lower, q).is_le() && compare(q, &claim.upper).is_le()
+            let [least, most] = self.q(certificate, claim.blind.map_or(Blind::Forever, Blind::Steps), claim.action);
+            compare(&claim.lower, most).is_le() && compare(least, &claim.upper).is_le()
         })
     }
 }
@@ -105,7 +123,7 @@ fn loosen(original: &str, lie: bool, truth: &mut Truth, rng: &mut ChaCha8Rng) ->
         if lie && index == liar {
             let q = truth.q(original, fields[1].parse().unwrap(), fields[2].parse().unwrap());
             let (side, hair) = if rng.random_bool(0.5) { (3, 1) } else { (4, -1) };
-            fields[side] = (q + fraction(hair, i64::MAX)).to_string();
+            fields[side] = (&q[4 - side] + fraction(hair, i64::MAX)).to_string();
         }
     }
     lines.iter().map(|fields| fields.join(" ") + "\n").collect()
@@ -163,10 +181,78 @@ pub fn mutants() -> impl Iterator<Item = String> {
     std::iter::repeat_with(mutant).flatten().take(MUTANTS)
 }
 
+/// The solver's own sections: leaps, exact cycles and, in the stored one, steps.
+pub fn with_sections() -> Vec<String> {
+    let (mut rng, blind) = (ChaCha8Rng::seed_from_u64(5), [Blind::NEVER, Blind::Steps(1), Blind::Forever]);
+    let write = |model: &evpo::Model, work| {
+        let mut text = Vec::new();
+        let values =
+            Solver::new(model, &Limits::work(work)).certify(model.start(), Horizon::Infinite, &blind, &mut text);
+        (values.unwrap().stop, String::from_utf8(text).unwrap())
+    };
+    let mut texts = Vec::from(
+        [0, 3000, 10_000, 30_000]
+            .map(|work| write(&Dense { discount: fraction(1, 2), ..random_model(&mut rng) }.model(), work).1),
+    );
+    assert!(texts.iter().any(|text| text.contains("\nmove ") && text.contains("\nleap ")));
+    let (stop, cycles) = write(&evpo::load("tiger", &Default::default()).unwrap(), 100_000_000);
+    assert_eq!(stop, None);
+    texts.extend([cycles, std::fs::read_to_string(input("0.2.0/steps.cert")).unwrap()]);
+    texts
+}
+
+/// Changes one number or line, among those from the line `from` on.
+fn alter_a_section(text: &str, from: usize, rng: &mut ChaCha8Rng) -> String {
+    let mut lines = text.lines().map(str::to_owned).collect_vec();
+    // Each kind of line is as likely as any other, however few there are of it.
+    let keyword = |at: &usize| lines[*at].split(' ').next().unwrap();
+    let kind = *(from..lines.len()).map(|at| keyword(&at)).unique().collect_vec().choose(rng).unwrap();
+    let at = *(from..lines.len()).filter(|at| keyword(at) == kind).collect_vec().choose(rng).unwrap();
+    let other = rng.random_range(from..lines.len());
+    let pieces = lines[at].as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() == b.is_ascii_alphanumeric());
+    let mut pieces = pieces.map(|piece| String::from_utf8_lossy(piece).into_owned()).collect_vec();
+    let numbers = pieces.iter().positions(|piece| piece == "inf" || piece.parse::<Rational>().is_ok()).collect_vec();
+    match (rng.random_range(0..10), numbers.choose(rng)) {
+        (0, _) => _ = lines.remove(at),
+        (1, _) => lines.insert(other, lines[at].clone()),
+        (2, _) | (_, None) => lines.swap(at, other),
+        (_, Some(&place)) => {
+            let (old, one) = (pieces[place].parse::<Rational>().unwrap_or_default(), fraction(1, 1));
+            let factor = fraction(*[0, -1000, 500, 999, 1001, 2000].choose(rng).unwrap(), 1000);
+            let new = [&old + &one, &old - &one, (&old * &factor).floor(), (old * factor).ceil()];
+            pieces[place] = if rng.random_bool(0.03) { "inf".to_owned() } else { new.choose(rng).unwrap().to_string() };
+            lines[at] = pieces.concat();
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+pub fn section_mutants(originals: &[String]) -> impl Iterator<Item = String> {
+    let (mut rng, mut truth) = (ChaCha8Rng::seed_from_u64(6), Truth::narrowed_by(originals));
+    let mutant = move || {
+        let (original, kind) = (originals.choose(&mut rng).unwrap(), rng.random_range(0..4));
+        let base = if kind == 0 { original.clone() } else { loosen(original, kind > 1, &mut truth, &mut rng) };
+        let body = base.lines().position(|line| line.starts_with("blind ")).unwrap() + 1;
+        let text = alter_a_section(&base, if kind == 0 { 2 } else { body }, &mut rng);
+        (text != base).then_some(text)
+    };
+    std::iter::repeat_with(mutant).flatten().take(SECTION_MUTANTS)
+}
+
 #[test]
 fn no_altered_certificate_with_a_false_claim_is_accepted() {
-    let (mut truth, mut accepted, mut failed_at_a_claim) = (Truth::default(), 0, 0);
-    for mutant in mutants() {
+    assert_only_true_ones_pass(mutants(), MUTANTS, Truth::default());
+}
+
+#[test]
+fn no_altered_section_proves_a_false_claim() {
+    let originals = with_sections();
+    assert_only_true_ones_pass(section_mutants(&originals), SECTION_MUTANTS, Truth::narrowed_by(&originals));
+}
+
+fn assert_only_true_ones_pass(mutants: impl Iterator<Item = String>, count: usize, mut truth: Truth) {
+    let (mut accepted, mut failed_at_a_claim) = (0, 0);
+    for mutant in mutants {
         match check(&mutant) {
             Ok(proved) => {
                 assert!(truth.confirms(&mutant, &proved), "a false claim was accepted:\n{mutant}");
@@ -175,7 +261,7 @@ fn no_altered_certificate_with_a_false_claim_is_accepted() {
             Err(rejection) => failed_at_a_claim += usize::from(rejection.rule.contains("what is proved")),
         }
     }
-    println!("of {MUTANTS} mutants, {accepted} were accepted and {failed_at_a_claim} failed only at a claim's value");
+    println!("of {count} mutants, {accepted} were accepted and {failed_at_a_claim} failed only at a claim's value");
     // Otherwise the mutants would be testing little but the parser.
-    assert!(accepted > MUTANTS / 20 && failed_at_a_claim > MUTANTS / 10);
+    assert!(accepted > count / 20 && failed_at_a_claim > count / 10);
 }

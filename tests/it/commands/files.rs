@@ -70,7 +70,7 @@ fn an_open_stream_is_written_through() {
     let folder = Folder::new();
     folder.shell("evpo solve tiger --certificate /dev/stdout > both").ok();
     let both = folder.read("both");
-    assert!(both.starts_with("evpo-certificate 1") && both.contains("\nend\ntiger, horizon 10"), "{both}");
+    assert!(both.starts_with("evpo-certificate 2") && both.contains("\nend\ntiger, horizon 10"), "{both}");
 }
 
 #[cfg(unix)]

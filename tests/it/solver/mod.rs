@@ -2,6 +2,7 @@
 
 mod fast_paths;
 mod graph;
+mod infinite;
 mod invariants;
 mod layered;
 mod limits;
@@ -10,7 +11,7 @@ mod shapes;
 mod sweeps;
 mod threads;
 
-use evpo::{ActionValues, Blind, Config, Limits, Model, Rational, Solver, Technique};
+use evpo::{ActionValues, Belief, Blind, Config, Horizon, Limits, Model, Rational, Solver, Technique};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 const ALL_KINDS: [Blind; 4] = [Blind::NEVER, Blind::Steps(1), Blind::Steps(2), Blind::Forever];
@@ -48,9 +49,13 @@ fn searching<'m>(model: &'m Model, limits: &Limits) -> Solver<'m> {
     Solver::with_config(model, limits, Config::default().without(Technique::BeliefGraph))
 }
 
-fn ask_and_check(solver: &mut Solver, horizon: usize, blind: &[Blind]) -> ActionValues {
+fn ask_and_check(solver: &mut Solver, horizon: impl Into<Horizon>, blind: &[Blind]) -> ActionValues {
+    ask_at(solver, solver.model().start(), horizon, blind)
+}
+
+fn ask_at(solver: &mut Solver, belief: &Belief, horizon: impl Into<Horizon>, blind: &[Blind]) -> ActionValues {
     let (model, mut certificate) = (solver.model(), Vec::new());
-    let values = solver.certify(model.start(), horizon, blind, &mut certificate).unwrap();
+    let values = solver.certify(belief, horizon, blind, &mut certificate).unwrap();
     let proved = evpo::checker::check(certificate.as_slice(), 1 << 32).unwrap();
     assert_eq!(proved.claims.len(), blind.len() * model.actions().count());
     for claim in &proved.claims {
